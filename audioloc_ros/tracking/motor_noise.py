@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from audioloc_ros.angles import wrap
 from audioloc_ros.hearing.percept import SOUND_AGE_S, STEP_S, Percept, Source
 from audioloc_ros.pose import STILL_RAD_S
@@ -17,6 +19,16 @@ class _Stay:
     heading_rad: float
     travel_rad: float
     heard_s: float
+
+
+def _weight(percept: Percept) -> float:
+    """What one step's peak is worth: (D / D₀)² for an aperture D, as a bearing's variance goes with 1 / (strength D²).
+
+    Taken at full weight, a small array's peaks scatter beyond the head's dead band. Each correction then keeps the
+    motor sounding, so the head never comes to listen at rest, and drifts after whatever turns with it.
+    """
+    geometry = percept.geometry
+    return min(geometry.longest_lead_s * geometry.sound_speed_m_s / TUNING.motor_aperture_m, 1.0) ** 2
 
 
 class MotorNoise:
@@ -53,13 +65,16 @@ class MotorNoise:
         if not still and self._turning_s < TUNING.motor_trial_s:
             return []
         # A talker who has ended up ahead, beside the motor, is the foremost source.
-        berths_rad = [TUNING.motor_ahead_rad if each is sources[0] else TUNING.motor_berth_rad for each in clear]
-        return [peak for peak, rad in zip(peaks, berths_rad, strict=True) if self._clear_of_motor(peak, rad)]
+        pairs = zip(peaks, clear, strict=True)
+        kept = [peak for peak, source in pairs if self._clear_of_motor(peak, percept, foremost=source is sources[0])]
+        weight = _weight(percept)
+        return [replace(peak, strength=peak.strength * weight, jitter_rad=peak.jitter_rad / weight) for peak in kept]
 
     def may_start_track(self, source: Source, voice: bool, percept: Percept) -> bool:
         """Over the motor, only a strong voice well away from it may."""
-        away = self._clear_of_motor(source, TUNING.motor_berth_rad)
-        return not self.sounds or (voice and away and source.strength > TUNING.full)
+        if not self.sounds:
+            return True
+        return voice and source.strength > TUNING.full * _weight(percept) and self._clear_of_motor(source, percept)
 
     def _learn(self, peaks: list[Source], percept: Percept) -> None:
         pose, heading_rad, time_s = percept.pose, percept.pose.heading_rad, percept.time_s
@@ -81,11 +96,18 @@ class MotorNoise:
                 degree, speed = round(math.degrees(peak.azimuth_rad)), math.hypot(pose.turn_rad_s, pose.neck_turn_rad_s)
                 self._evidence[degree] = self._evidence.get(degree, 0.0) + speed**2
 
-    def _clear_of_motor(self, source: Source, ahead_rad: float) -> bool:
+    def _clear_of_motor(self, source: Source, percept: Percept, foremost: bool = False) -> bool:
+        """Away from its places, and no lower in the map than they are: else it may be the flank of a broad lobe."""
         least = TUNING.motor_share * max(self._evidence.values(), default=0.0)
         ranked = sorted((evidence, degree) for degree, evidence in self._evidence.items() if evidence >= least)
         best = {abs(math.radians(degree)) < TUNING.motor_berth_rad: math.radians(degree) for _, degree in ranked}
-        return all(
-            abs(wrap(source.instant_rad - place_rad)) > (ahead_rad if ahead else TUNING.motor_berth_rad)
-            for ahead, place_rad in best.items()
-        )
+        for ahead, place_rad in best.items():
+            apart_rad = abs(wrap(source.instant_rad - place_rad))
+            if ahead and foremost:
+                if apart_rad <= TUNING.motor_ahead_rad:
+                    return False
+                continue
+            own, motors = np.interp([source.instant_rad, place_rad], percept.geometry.grid_rad, percept.map)
+            if apart_rad <= TUNING.motor_berth_rad or own < motors:
+                return False
+        return True

@@ -31,6 +31,7 @@ class TrackerTuning:
     motor_prior: float = 2.0  # the broadside's evidence at the start, in rad²/s²: one step of a dash
     motor_share: float = 0.25  # of the best place's evidence, which a second place needs
     motor_trial_s: float = 0.5  # Nothing is believed in this much of the first turn, while the motor is unknown.
+    motor_aperture_m: float = 0.25  # D₀, in motor_noise.py: the pair for which these and the predictors were tuned
 
     search_s: float = 0.81  # with no detection; then noise would lead the search astray. No whole number of steps.
     search_peak: float = 2.0  # the lowest peak of the map that it takes
