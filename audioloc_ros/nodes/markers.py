@@ -17,7 +17,7 @@ from audioloc_ros.ros.conversions import stamp_s
 from audioloc_ros.ros.diagnostics import Report
 from audioloc_ros.ros.node import StageNode
 from audioloc_ros.ros.topics import CORRECTED, PERCEPT, TF_STATIC, TRACKS, TRUTH, Topic
-from audioloc_ros.settings import FrameSettings
+from audioloc_ros.settings import BASE_FRAME, FrameSettings
 from audioloc_ros.tracking.tracks import Tracks
 
 MARKERS = Topic("markers", MarkerArray, "The map, bearings, tracks, responsibilities and truth, for rviz.", depth=2)
@@ -40,8 +40,11 @@ class MarkersNode(StageNode[FrameSettings]):
         self._anchor()
 
     def _anchor(self) -> None:
-        """rviz is in error until TF knows its fixed frame. A child of our own tells it, and re-parents nothing."""
-        link = TransformStamped(child_frame_id=self.get_fully_qualified_name().lstrip("/"))
+        """rviz is in error until TF knows its fixed frame. A child of our own tells it, and re-parents nothing.
+
+        That child is the root of resource/head.urdf as the launch files prefix it, so the model stands on the base.
+        """
+        link = TransformStamped(child_frame_id=f"{self.get_fully_qualified_name()}/{BASE_FRAME}".lstrip("/"))
         link.header.frame_id = self.settings.base_frame_id
         self.advertise(TF_STATIC).publish(TF_STATIC.type(transforms=[link]))
 
@@ -94,13 +97,14 @@ class MarkersNode(StageNode[FrameSettings]):
         newest = self._raw[-1]
         pose, grid_rad = newest.pose, newest.geometry.grid_rad
         if not pose.fault:
+            yield from rviz.array(newest)
+        if not (pose.fault or newest.fault):  # Under a fault the map means nothing, and would cross out its text.
             turns_rad = (pose.sense * (pose.heading_rad - each.pose.heading_rad) for each in self._raw)
             maps = [
                 np.interp(grid_rad + turn, grid_rad, each.map) for turn, each in zip(turns_rad, self._raw, strict=True)
             ]
             directions_rad = [_in_base(newest, azimuth_rad) for azimuth_rad in grid_rad.tolist()]
             yield rviz.audio_motor_map(directions_rad, np.mean(maps, 0), newest.geometry.broadside_rad is None)
-            yield from rviz.array(newest)
         for kind, percept in ("raw", newest), ("corrected", self._corrected):
             if percept is not None and percept.sources:
                 source = percept.sources[0]

@@ -120,22 +120,24 @@ def _stop_if_refused(event: Any, _: Any) -> None:
 def _viewers(graph: Graph, values: dict[str, Any], namespace: str, environment: dict[str, str]) -> list[Any]:
     resources = Path(get_package_share_directory("audioloc"), "resource")
     frames, wanted = graph.config.markers, dict[str, Any]()
-    if not frames.uses_tf and values["namespace"].strip("/"):  # Else its robot_description would replace a robot's.
-        # The prefix keeps our base_link and head_link apart from those of a robot, and of other heads.
-        model = {"robot_description": (resources / "head.urdf").read_text(encoding="utf-8")}
-        wanted["robot_state_publisher"] = [], {**model, "frame_prefix": f"{namespace}/"}
+    clock = {"use_sim_time": graph.sim_time}
+    if not frames.uses_tf:
+        # Its name, topic and frames stay apart from a robot's, even in that robot's own namespace.
+        model = {
+            "robot_description": (resources / "head.urdf").read_text(encoding="utf-8"),
+            "frame_prefix": f"{namespace}/markers/".lstrip("/"),
+        }
+        wanted["robot_state_publisher"] = {
+            "name": "head_model",
+            "parameters": [clock, model],
+            "remappings": [("robot_description", "markers/robot_description")],
+        }
     if values["rviz"]:
-        wanted["rviz2"] = ["-d", str(resources / "audioloc.rviz"), "-f", frames.base_frame_id], {}
+        layout = ["-d", str(resources / "audioloc.rviz"), "-f", frames.base_frame_id]
+        wanted["rviz2"] = {"arguments": layout, "parameters": [clock]}
     return [
-        Node(
-            package=name,
-            executable=name,
-            namespace=f"/{namespace}",
-            arguments=arguments,
-            parameters=[{"use_sim_time": graph.sim_time, **parameters}],
-            env=environment,
-        )
+        Node(package=name, executable=name, namespace=f"/{namespace}", env=environment, **options)
         if name in get_packages_with_prefixes()
         else LogInfo(msg=f"{name} is not installed, so it is left out")
-        for name, (arguments, parameters) in wanted.items()
+        for name, options in wanted.items()
     ]

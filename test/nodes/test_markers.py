@@ -1,6 +1,7 @@
 import math
 import time
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -62,11 +63,21 @@ def test_draws_everything_in_the_base_frame_but_only_while_watched(ros):
     ros.until(lambda: not list(node.subscriptions), "the node to stop listening")
 
 
-def test_the_layouts_frame_is_known_to_tf_and_gets_no_parent(ros):
+def test_a_fault_is_written_in_place_of_the_map(ros):
+    ros.local("markers")
+    drawings, raw = ros.listen(MARKERS), ros.advertise(topics.PERCEPT)
+    ros.until(lambda: drawings, tick=lambda: raw.publish(percept(0.2, fault="no sound")))
+    texts = {marker.ns: marker.text for marker in drawings[0].markers}
+    assert texts["fault"] == "no sound" and "head" in texts and "map" not in texts
+
+
+def test_the_layouts_frame_is_known_to_tf_as_the_models_parent_and_gets_none_itself(ros):
+    model = ElementTree.parse(RESOURCES / "head.urdf")
+    (root,) = {link.get("name") for link in model.iter("link")} - {child.get("link") for child in model.iter("child")}
     statics = ros.listen(topics.TF_STATIC)
     ros.local("markers")
     (link,) = ros.until(lambda: statics)[0].transforms
-    assert (link.header.frame_id, link.child_frame_id) == (BASE_FRAME, "audioloc/markers")
+    assert (link.header.frame_id, link.child_frame_id) == (BASE_FRAME, f"audioloc/markers/{root}")
     layout = yaml.safe_load((RESOURCES / "audioloc.rviz").read_text())["Visualization Manager"]
     assert layout["Global Options"]["Fixed Frame"] == BASE_FRAME
     assert layout["Displays"][-1]["Topic"]["Value"] == MARKERS.name
