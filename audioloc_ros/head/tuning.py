@@ -39,6 +39,7 @@ class HeadTuning:
     # A motor that others command too.
     courtesy_s: float = 2.0  # It is theirs for this long after their last command has ended.
     crossing_s: float = 0.2  # A command of theirs that comes this soon after ours may have been sent before it.
+    delivery_s: float = 0.002  # Ours replaced the real controller's goals when sent up to 1 ms before their stamps.
     asking_period_s: float = 0.1  # for a controller's joints; well within first_look_s
     open_questions: int = 20
     unheard_commands: int = 200  # of ours that are remembered, to tell them from those of others

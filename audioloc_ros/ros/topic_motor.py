@@ -1,17 +1,20 @@
 """Motors that another ROS node drives: commands go to its topic, and readings come from its joint states."""
 
+import math
 import time
 from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from action_msgs.msg import GoalStatus, GoalStatusArray
+from action_msgs.msg import GoalInfo, GoalStatus, GoalStatusArray
+from action_msgs.srv import CancelGoal
 from geometry_msgs.msg import Twist, TwistStamped
 from rcl_interfaces.srv import GetParameters
 from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import InvalidTopicNameException
 from rclpy.node import Node
 from rclpy.qos import qos_profile_action_status_default, qos_profile_sensor_data
+from rclpy.time import Time
 from sensor_msgs.msg import JointState
 
 from audioloc_ros.errors import InputError
@@ -33,6 +36,7 @@ class CommandTopic:
     """A topic that others may command too. `on_foreign` gets each message that is not one of ours."""
 
     def __init__(self, node: Node, kind: Any, name: str, on_foreign: Callable[[Any], None]) -> None:
+        self._clock, self.sent_s = node.get_clock(), -math.inf  # the ROS time of our last one
         self._ours: list[Any] = []  # not yet heard back
         self._publisher, self._on_foreign = node.create_publisher(kind, name, 1), on_foreign
         self.name = node.create_subscription(kind, name, self._hear, TUNING.unheard_commands).topic_name
@@ -42,6 +46,7 @@ class CommandTopic:
         self._ours.append(message)
         del self._ours[: -TUNING.unheard_commands]
         self._publisher.publish(message)
+        self.sent_s = self._clock.now().nanoseconds / 1e9
 
     def listeners(self) -> int:
         """How many subscribe, besides us."""
@@ -92,9 +97,6 @@ def _neck(node: Node, settings: HeadSettings) -> Motor:
             topic.publish(message)  # One of ours may have crossed it, and replaced it.
         motor.lend(time.monotonic() + motor.duration_s(message, node.get_clock().now().nanoseconds / 1e9))
 
-    def note_goals(goals: Any) -> None:
-        motor.lend(time.monotonic(), held=any(goal.status in UNDER_WAY for goal in goals.status_list))
-
     kind = getattr(import_module(f"{back_end.PACKAGE}.msg"), back_end.TYPE)
     topic = CommandTopic(node, kind, settings.command_topic or back_end.TOPIC, give_way)
     motor: RemoteMotor = back_end(settings, topic.publish, topic.listeners)
@@ -103,11 +105,27 @@ def _neck(node: Node, settings: HeadSettings) -> Motor:
         raise InputError(f"the head node itself publishes pan and tilt on {states.topic_name}; use a namespace")
     controller = topic.name.rpartition("/")[0]
     if back_end is Trajectory:
-        status = f"{controller}/follow_joint_trajectory/_action/status"
-        node.create_subscription(GoalStatusArray, status, note_goals, qos_profile_action_status_default)
+        _watch_goals(node, f"{controller}/follow_joint_trajectory/_action", topic, motor)
     if back_end is not Flir and not settings.controller_joints:
         _ask_for_joints(node, controller, motor)
     return motor
+
+
+def _watch_goals(node: Node, action: str, topic: CommandTopic, motor: Motor) -> None:
+    """Give way to the controller's goals. Only it sees their trajectories, so one that ours replaced cannot be resent.
+
+    It would report success for that goal when our path ends. Cancelled, the goal's owner knows to send it again.
+    """
+    canceller = node.create_client(CancelGoal, f"{action}/cancel_goal")
+
+    def note(statuses: Any) -> None:
+        goals = [goal.goal_info for goal in statuses.status_list if goal.status in UNDER_WAY]
+        motor.lend(time.monotonic(), held=bool(goals))
+        for goal in goals:
+            if -TUNING.delivery_s < topic.sent_s - Time.from_msg(goal.stamp).nanoseconds / 1e9 < TUNING.crossing_s:
+                canceller.call_async(CancelGoal.Request(goal_info=GoalInfo(goal_id=goal.goal_id)))
+
+    node.create_subscription(GoalStatusArray, f"{action}/status", note, qos_profile_action_status_default)
 
 
 def _ask_for_joints(node: Node, controller: str, motor: RemoteMotor) -> None:

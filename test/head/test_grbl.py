@@ -40,7 +40,7 @@ def test_a_slow_board_is_neither_flooded_nor_left_running_the_wrong_way(bench):
 
 def test_a_board_that_accelerates_too_hard_is_named(bench):
     head = bench("grbl")
-    head.until(lambda: not head.drive.problem)
+    head.until(lambda: head.drive.ready)
     assert "$120=30.6 (to keep to max_acceleration)" in head.drive.motor.advice
 
 

@@ -64,6 +64,6 @@ def test_a_port_is_never_shared(bench):
     from audioloc_ros.head.motors.serial_link import open_port
 
     head = bench("tic")
-    head.until(lambda: not head.drive.problem)
+    head.until(lambda: head.drive.ready)
     with pytest.raises(MotorError, match="another program"):
         open_port(str(head.board.port), 9600)

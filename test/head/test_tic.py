@@ -31,7 +31,7 @@ def test_the_bytes_are_pololus(tmp_path):
 
 def test_a_resting_tic_is_kept_alive_with_few_bytes(bench):
     head = bench("tic")
-    head.until(lambda: not head.drive.problem)
+    head.until(lambda: head.drive.ready)
     before, start_s = len(head.board.received), time.monotonic()
     head.wait(1.2)
     assert (head.board.errors, head.drive.reconnections) == ([0], 0)

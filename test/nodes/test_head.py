@@ -6,12 +6,15 @@ from contextlib import closing
 from itertools import pairwise
 
 import pytest
-from action_msgs.msg import GoalStatus, GoalStatusArray
+from action_msgs.msg import GoalInfo, GoalStatus, GoalStatusArray
+from action_msgs.srv import CancelGoal
 from boards import TicBoard
+from diagnostic_msgs.msg import DiagnosticStatus
 from geometry_msgs.msg import Twist, TwistStamped
 from rclpy.qos import qos_profile_action_status_default
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
+from servo_boards import FirmataBoard
 from std_msgs.msg import Float64, Float64MultiArray
 from std_srvs.srv import SetBool
 from trajectory_msgs.msg import JointTrajectory
@@ -90,6 +93,15 @@ def test_follows_again_after_a_stalled_link_and_stops_at_shutdown(ros, tmp_path)
         ros.until(lambda: board.received.endswith(bytes.fromhex("E3 00 00 00 00 00")), "a target velocity of 0")
 
 
+def test_an_arduino_is_waited_for_with_no_error(ros, tmp_path, monkeypatch):
+    monkeypatch.setattr("pyfirmata2.pyfirmata2.BOARD_SETUP_WAIT_TIME", 2.5)
+    with closing(FirmataBoard(tmp_path / "port")) as board:
+        head = Head(ros, motor="firmata", port=str(board.port), servo_channels=[9])
+        ros.says("head", str(board.port))
+        assert ros.statuses["/audioloc/head"].level == DiagnosticStatus.WARN
+        ros.says("head", "OK", lambda: head.hear(0.2))
+
+
 class Driver:
     """The far side of a motor's topics: it reports where the test says that the joints are."""
 
@@ -151,6 +163,23 @@ def test_nothing_is_sent_while_a_trajectory_action_runs(ros):
     assert not driver.commands
     goals.publish(GoalStatusArray(status_list=[GoalStatus(status=GoalStatus.STATUS_SUCCEEDED)]))
     ros.until(lambda: driver.commands, tick=lambda: (driver.report(), head.hear(1.0)))
+
+
+@pytest.mark.parametrize("replaced", [True, False])
+def test_a_goal_in_mid_turn_is_cancelled_only_if_a_command_of_ours_replaced_it(ros, replaced):
+    action, cancels = "/controller/follow_joint_trajectory/_action", []
+    goals = ros.node.create_publisher(GoalStatusArray, f"{action}/status", qos_profile_action_status_default)
+    ros.node.create_service(CancelGoal, f"{action}/cancel_goal", lambda asked, answer: cancels.append(asked) or answer)
+    head = Head(ros, motor="trajectory", command_topic="/controller/in", max_speed=0.1)
+    driver = Driver(ros, JointTrajectory, ["pan_joint"], [0.0])
+    ros.until(lambda: len(driver.commands) > 10, tick=lambda: (driver.report(), head.hear(1.0)))
+    goal = GoalInfo(stamp=header(time.time() + (-0.1 if replaced else 0.5)).stamp)
+    goal.goal_id.uuid[0] = 7
+    goals.publish(GoalStatusArray(status_list=[GoalStatus(goal_info=goal, status=GoalStatus.STATUS_EXECUTING)]))
+    ros.until(lambda: head.node.drive.yielding and len(cancels) >= replaced, tick=driver.report)
+    ros.spin(0.3, driver.report)
+    # A stamp in the request would cancel every earlier goal too.
+    assert [each.goal_info for each in cancels] == [GoalInfo(goal_id=goal.goal_id)] * replaced
 
 
 @pytest.mark.parametrize("kind", [Twist, TwistStamped])

@@ -49,7 +49,7 @@ class Motor:
     blind = False  # whether its angle is unknown until it has had a command
     disputed = False  # whether its reports leap to and fro, as those of two publishers do
     problem = ""  # why there is no reading
-    advice = ""  # what works, but should be set otherwise
+    advice = ""  # what it waits for, or what works but should be set otherwise
     _lent_s, _held = -math.inf, False
 
     def lend(self, until_s: float, held: bool | None = None) -> None:

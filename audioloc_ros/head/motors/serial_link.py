@@ -45,7 +45,7 @@ class BoardLink(Motor):
     """The thread, from `start` on. A subclass writes `_serve`, which talks to the board until the link closes."""
 
     def __init__(self, board: Connectable, port: str) -> None:
-        self.problem = f"connecting to {port}"
+        self.advice = f"waiting for the board on {port}"  # No problem until it fails: an Arduino takes 5 s.
         self._cable, self._port, self._connection = board, port, 0
         self._reading: Reading | None = None
         self._seen: Reading | None = None
@@ -79,9 +79,10 @@ class BoardLink(Motor):
         while not self._closing.is_set():
             try:
                 self._cable.connect()
+                self.advice = ""
                 self._serve()
             except (MotorError, OSError) as error:
-                self.problem, self._reading = f"{self._port}: {error}", None
+                self.problem, self.advice, self._reading = f"{self._port}: {error}", "", None
             finally:
                 with suppress(MotorError, OSError):
                     self._leave()
