@@ -1,9 +1,10 @@
-"""A histogram filter over the map: where is the source to follow?
+"""A histogram filter over the map and a few speeds: where is the source to follow, and how does it move?
 
-    belief(t) ∝ [(1 − c) L(t) + c / n] · [(1 − s) (drift * belief(t − 1)) + s / n]
+    belief(t) ∝ [(1 − c) L(t) + c / n] · [(1 − s) (motion * belief(t − 1)) + s · prior / n]
 
 L is the step's likelihood over the n cells. The network gives the probabilities s, that the source has been replaced
 by a new one anywhere, and c, that the step's evidence is clutter; so no single step can rule a direction out.
+With the speeds, a standing source is averaged for long, and a walking one along its path.
 """
 
 import math
@@ -15,8 +16,26 @@ from audioloc_ros.hearing.geometry import GRID_STEP_RAD, Geometry
 from audioloc_ros.hearing.mask_network import Masks
 from audioloc_ros.hearing.tuning import TUNING
 
-DRIFT = np.array(TUNING.drift, np.float32)
-TURN_REACH = 20
+REACH, TURN_REACH = 2, 20  # cells that a source can cross in a step, and that a turn can
+
+
+def _kernels(centres: Any, widths: Any, reach: int) -> np.ndarray:
+    """Gaussians, as weights for the cells from `reach` before a cell to as many after it."""
+    kernels = np.exp(-0.5 * ((np.arange(-reach, reach + 1) + np.vstack(centres)) / np.vstack(widths)) ** 2)
+    return (kernels / kernels.sum(1, keepdims=True)).astype(np.float32)
+
+
+def _motion() -> np.ndarray:
+    """(new speed, old speed × offset). Speeds change to their neighbours, so that their shares stay the prior's."""
+    prior = np.array(TUNING.speed_shares)
+    beside = abs(np.subtract.outer(*[np.arange(len(prior))] * 2)) == 1
+    changes = beside * TUNING.speed_change * np.minimum(prior[:, None] / prior, 1)
+    changes += np.diag(1 - changes.sum(0))
+    moves = _kernels(TUNING.speeds, TUNING.speed_widths, REACH)
+    return (changes[:, :, None] * moves[:, None]).reshape(len(prior), -1).astype(np.float32)
+
+
+MOTION, PRIOR = _motion(), np.array(TUNING.speed_shares, np.float32)[:, None]
 
 
 def likelihoods(xp: Any, maps: Any) -> Any:
@@ -27,38 +46,39 @@ def likelihoods(xp: Any, maps: Any) -> Any:
 
 
 def update_terms(likelihood: Any, masks: Masks) -> tuple[Any, Any]:
-    """The new belief is proportional to the first times the drifted old belief, plus the second."""
+    """The new belief is proportional to the first times the sum of the moved old belief and the second."""
     cells = likelihood.shape[1]
-    clutter, switch = 1e-4 + 0.999 * masks.clutter[:, None], 1e-6 + masks.switch[:, None]
-    likelihood = (1 - clutter) * likelihood + clutter / cells
-    return likelihood * (1.000002 - switch), likelihood * (switch / cells)
+    clutter, switch = 1e-4 + 0.999 * masks.clutter[:, None], 1e-6 + masks.switch[:, None, None]
+    return (1 - clutter) * likelihood + clutter / cells, switch / (1.001 - switch) * (PRIOR / cells)
 
 
 class DoaFilter:
     """The filter's state."""
 
     def __init__(self, geometry: Geometry) -> None:
-        self._near = np.ascontiguousarray(geometry.around(len(DRIFT) // 2).T)
-        self._far = np.ascontiguousarray(geometry.around(TURN_REACH).T)
-        self._ones = np.ones(len(geometry.grid_rad), np.float32)
-        self._belief = self._ones / len(self._ones)
+        cells = len(geometry.grid_rad)
+        self._near = (cells * np.arange(len(PRIOR))[:, None, None] + geometry.around(REACH).T).reshape(-1, cells)
+        self._far = geometry.around(TURN_REACH)
+        self._senses = [-1] if geometry.broadside_rad is None else [-1, 1]
+        self._belief = np.repeat(PRIOR / cells, cells, 1)
+        self._ones = np.ones(self._belief.size, np.float32)
 
     def update(self, likelihood: np.ndarray, masks: Masks, turns_rad: list[float]) -> np.ndarray:
-        """The belief after each step."""
-        beliefs, fresh = update_terms(likelihood, masks)
-        belief = self._belief
-        for row, new, turn_rad in zip(beliefs, fresh, turns_rad, strict=True):
-            row *= self._drifted(belief, turn_rad)
+        """The belief in each direction after each step."""
+        evidence, fresh = update_terms(likelihood, masks)
+        beliefs = np.empty((len(evidence), *self._belief.shape), np.float32)
+        for row, seen, new, turn_rad in zip(beliefs, evidence, fresh, turns_rad, strict=True):
+            MOTION.dot(self._turned(turn_rad / GRID_STEP_RAD).take(self._near), row)
             row += new
-            row /= row.dot(self._ones)
-            belief = row
-        self._belief = belief
-        return beliefs
+            row *= seen
+            row /= self._ones.dot(row.ravel())
+            self._belief = row
+        return np.add.reduce(beliefs, 1)
 
-    def _drifted(self, belief: np.ndarray, turn_rad: float) -> np.ndarray:
-        if abs(turn_rad) < 0.3 * GRID_STEP_RAD:
-            return DRIFT.dot(belief.take(self._near))
-        # A turn moves a source in front one way and a source behind the other, so spread both ways.
-        width = math.hypot(0.7, 1.2 * turn_rad / GRID_STEP_RAD)
-        kernel = np.exp(-0.5 * (np.arange(-TURN_REACH, TURN_REACH + 1, dtype=np.float32) / width) ** 2)
-        return (kernel / kernel.sum()).dot(belief.take(self._far))
+    def _turned(self, turn: float) -> np.ndarray:
+        """A turn moves a source in front one way. To a line, one behind moves the other way."""
+        if abs(turn) < 0.1:
+            return self._belief
+        shifts = np.multiply(self._senses, min(max(turn, -TURN_REACH), TURN_REACH))
+        kernel = _kernels(shifts, [math.hypot(0.5, TUNING.turn_doubt * turn)], TURN_REACH).mean(0)
+        return self._belief.take(self._far, 1) @ kernel

@@ -50,7 +50,11 @@ class HearingTuning:
     fit_steps: int = 50  # clear ones before a verdict, and six times as many to pass for good
 
     # The histogram filter. The mask network was trained through it.
-    drift: tuple[float, ...] = (0.02, 0.16, 0.64, 0.16, 0.02)  # a source's move in one step, over cells
+    speeds: tuple[float, ...] = (-1.3, -0.6, 0.0, 0.6, 1.3)  # in cells per step; a walker at 1.5 m makes 0.5 to 1.5
+    speed_widths: tuple[float, ...] = (0.65, 0.55, 0.35, 0.55, 0.65)  # the standard deviation of each move
+    speed_shares: tuple[float, ...] = (0.05, 0.08, 0.74, 0.08, 0.05)  # among new sources
+    speed_change: float = 0.04  # the probability per step of a change to a likelier speed
+    turn_doubt: float = 0.6  # the standard deviation of a turn's effect, as a share of the turn
     highest_peak: float = 40.0  # A sharper likelihood would fit within one cell, and lose its place between the cells.
 
     # Sources.
