@@ -98,7 +98,7 @@ class Sweep:
             raise InputError("the sweep heard the source at too few angles; turn more slowly, or for longer")
         sines = np.sin(angles_rad)
         gain = float((weights * sines) @ tdoas / ((weights * sines) @ sines))
-        spacing_m = gain * float(np.hypot(*manifold.geometry.baselines_m.T).max()) if manifold.is_line else None
+        spacing_m = gain * manifold.geometry.lengths_m.max().item() if manifold.is_line else None
         return SweepResult(trials, spacing_m, bool(abs(np.diff(headings_rad)).sum() > 1.5 * np.ptp(headings_rad)))
 
 

@@ -38,8 +38,8 @@ class ArrayManifold:
         self.tdoas = np.linspace(-self._reach, self._reach, TDOAS)
         self.map_rad = geometry.grid_rad - self.zero_rad
 
-        along_x, along_y = geometry.baselines_m[geometry.longest_pair]
-        across = int(abs(geometry.baselines_m @ [-along_y, along_x]).round(9).argmax())
+        along_x, along_y = geometry.baselines_m[geometry.longest_pair, :2]
+        across = int(abs(geometry.baselines_m @ [-along_y, along_x, 0]).round(9).argmax())
         self._pairs = [geometry.longest_pair] if self.is_line else [geometry.longest_pair, across]
         self.channels = geometry.pair_channels[:, self._pairs]
         self.frequencies_hz = np.tile(FREQUENCIES_HZ[:BINS], len(self._pairs))

@@ -69,7 +69,7 @@ class GccPhat(_Correlator):
     def _correlate(self, block: Block, step: int) -> tuple[np.ndarray, float]:
         cross = block.sound.cross[step]
         phases = (cross / (np.abs(cross) + np.float32(1e-12))).mean(0, keepdims=True)
-        self._recent.append(self._srp.maps(phases)[0, 0] * (self._scale / cross.shape[-1]))
+        self._recent.append(self._srp.maps(self._srp.correlations(phases))[0, 0] * (self._scale / cross.shape[-1]))
         correlation = np.mean(self._recent, 0)
         cell = correlation.argmax()
         shift = parabolic_offset(*correlation[self._beside[cell]].tolist())

@@ -3,16 +3,22 @@
 import numpy as np
 
 from audioloc_ros.hearing.geometry import Geometry
+from audioloc_ros.hearing.leaky import LeakySum
 from audioloc_ros.hearing.percept import FREQUENCIES_HZ
 from audioloc_ros.hearing.srp import diffuse_coherence, whiten
 from audioloc_ros.hearing.stft import CrossPower, channel_mean
 
-FEATURES = 25
+FEATURES = 28
 SPECTRUM = 6  # the feature that is the log spectrum, relative to the recent level
 PAST = 8  # steps
 RANGE = 1e-5  # Whatever is this far below the recent level counts as background.
 STOPPED = 0.1  # of the background, below which taking that out would leave its negative, as a ghost
+USUAL_STEPS, RECENT_STEPS = 192, 16  # the memories of what a bin usually holds, and of its last clear sound
 TINY = 1e-12
+
+# The harmonics of each pitch that a voice can have. Higher ones blur as the pitch glides.
+_COMBS = np.cos(2 * np.pi * FREQUENCIES_HZ / np.geomspace(80, 380, 80)[:, None]) / (1 + (FREQUENCIES_HZ / 1800) ** 3)
+_COMBS = _COMBS.astype(np.float32)
 
 
 class Features:
@@ -23,6 +29,7 @@ class Features:
         self._diffuse = diffuse_coherence(geometry)
         aperture = 2 * FREQUENCIES_HZ * geometry.longest_lead_s
         self._constants = np.array([np.log(FREQUENCIES_HZ / 1500), np.log(aperture) / 2, np.ones_like(aperture)], "f4")
+        self._steps, self._usual, self._recent = 0, LeakySum(), LeakySum()
         self._past: dict[str, np.ndarray] = {}
 
     def of(self, spectra: np.ndarray, sound: CrossPower, noise: CrossPower) -> tuple[np.ndarray, np.ndarray]:
@@ -64,7 +71,8 @@ class Features:
         # Whether it comes from where the background does, from where the bin's older sound did, or from broadside.
         step = both[PAST:].conj()
         np.divide((step * noise.cross[:, 0, self._pair]).real, floor[:, 0], out=features[:, 16])
-        np.multiply((step * (_ago(both, 4) + _ago(both, 6) + _ago(both, 8))).real, 1 / 8, out=features[:, 19])
+        recent = self._recent([1 - 1 / RECENT_STEPS] * steps, _ago(both, 2) * _ago(highest, 2))
+        np.multiply((step * recent).real, 0.5 / RECENT_STEPS, out=features[:, 19])
         np.multiply(step.real, 0.5, out=features[:, 20])
 
         # Whether it is a held note, whose phase advances by the same angle in every frame. A voice's pitch glides.
@@ -72,7 +80,16 @@ class Features:
         before = _frames_ago(first, 1).conj()
         bend = (first[PAST:] * _ago(first, 1) * before * before).real
         np.multiply(bend[:, 0] + bend[:, 1], 0.5, out=features[:, 21])
-        features[:, 22:] = self._constants
+        pitches = features[:, 5:6] @ _COMBS.T
+        np.multiply(_COMBS[pitches[:, 0].argmax(1)], 0.25 * pitches.max(2), out=features[:, 22])
+
+        # Whether it is what has been going on for seconds, such as a television: in its phase, and in its level.
+        rates = np.maximum(1 / (self._steps + np.arange(1, steps + 1, dtype=np.float32)), np.float32(1 / USUAL_STEPS))
+        amplitude, self._steps = np.sqrt(power[:, 0] + power[:, 1]), self._steps + steps
+        usual = self._usual(1 - rates, np.hstack([_ago(both, 1).view(np.float32), amplitude]) * rates[:, None])
+        features[:, 23] = step.real * usual[:, : 2 * bins : 2] - step.imag * usual[:, 1 : 2 * bins : 2]
+        np.multiply(np.log(amplitude / usual[:, -bins:] + 0.003), 0.5, out=features[:, 24])
+        features[:, 25:] = self._constants
         return features, phases
 
     def _pair_power(self, spectra: CrossPower) -> np.ndarray:

@@ -1,24 +1,32 @@
 """Where the microphones are, and the delays that follow from it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from itertools import combinations
 
 import numpy as np
 
-from audioloc_ros.angles import wrap
-from audioloc_ros.hearing.settings import ARRAYS, HearingSettings
+from audioloc_ros.angles import unit_vectors, wrap
+from audioloc_ros.hearing.settings import ARRAYS, HearingSettings, Positions
 
 GRID_STEP_RAD = math.radians(1)
+ELEVATIONS_RAD = np.radians(np.arange(-90, 91, 2))
+THIN = 0.02  # An array has no extent along an axis on which it measures less than this share of its length.
 
 
 @dataclass(frozen=True)
 class Geometry:
-    """Microphones in the head's horizontal plane (x forward, y left), in channel order."""
+    """Microphones in the head's frame (x forward, y left, z up), in channel order."""
 
-    positions_m: tuple[tuple[float, float], ...]
+    positions_m: Positions
     sound_speed_m_s: float = 343.2
+    below: bool = False  # The sources are under a flat array, not above it.
+
+    @cached_property
+    def points_m(self) -> np.ndarray:
+        """Each one's x, y and z."""
+        return np.array([(*place, 0)[:3] for place in self.positions_m], float)
 
     @classmethod
     def pair(cls, spacing_m: float, sound_speed_m_s: float = sound_speed_m_s) -> "Geometry":
@@ -38,25 +46,34 @@ class Geometry:
     @cached_property
     def longest_pair(self) -> int:
         """The index of the two microphones that are furthest apart."""
-        return int(np.hypot(*self.baselines_m.T).round(6).argmax())
+        return int(self.lengths_m.round(6).argmax())
 
     @cached_property
     def longest_lead_s(self) -> float:
         """The time that sound takes to cross the array."""
-        return math.hypot(*self.baselines_m[self.longest_pair]) / self.sound_speed_m_s
+        return self.lengths_m.item(self.longest_pair) / self.sound_speed_m_s
 
     @cached_property
     def baselines_m(self) -> np.ndarray:
-        """From each pair's second microphone to its first: (pairs, 2)."""
-        return np.array(
-            [np.subtract(self.positions_m[first], self.positions_m[second]) for first, second in self.pairs]
-        )
+        """From each pair's second microphone to its first: (pairs, 3)."""
+        return np.subtract(*self.points_m[self.pair_channels])
+
+    @cached_property
+    def lengths_m(self) -> np.ndarray:
+        """Of each pair."""
+        return np.linalg.norm(self.baselines_m, axis=1)
+
+    @cached_property
+    def dimensions(self) -> int:
+        """1 for a line, which hears only a cone; 2 for a flat array, whose two sides sound alike; else 3."""
+        extents = np.linalg.svd(self.baselines_m)[1]
+        return int(np.sum(extents > THIN * extents[0]))
 
     @cached_property
     def broadside_rad(self) -> float | None:
-        """The forward normal of an array on one line, which cannot tell front from back; else None."""
-        _, extents, axes = np.linalg.svd(self.baselines_m)
-        if len(extents) > 1 and extents[1] > 0.02 * extents[0]:
+        """The forward normal of an array that is a line from above, and so cannot tell front from back; else None."""
+        _, extents, axes = np.linalg.svd(self.baselines_m[:, :2])
+        if len(extents) > 1 and extents[1] > THIN * extents[0]:
             return None
         return wrap(2 * math.atan2(axes[1, 1], axes[1, 0])) / 2
 
@@ -70,9 +87,7 @@ class Geometry:
     @cache  # noqa: B019
     def without(self, microphones: tuple[int, ...]) -> "Geometry":
         """The others."""
-        return Geometry(
-            tuple(at for n, at in enumerate(self.positions_m) if n not in microphones), self.sound_speed_m_s
-        )
+        return replace(self, positions_m=tuple(at for n, at in enumerate(self.positions_m) if n not in microphones))
 
     def around(self, reach: int) -> np.ndarray:
         """The grid cells within `reach` of each cell: (cells, 2 reach + 1). A line's map is mirrored at its ends."""
@@ -85,9 +100,15 @@ class Geometry:
         """The other direction that sounds the same, if there is one."""
         return None if self.broadside_rad is None else wrap(2 * self.broadside_rad + math.pi - azimuth_rad)
 
-    def leads_s(self, azimuths_rad: np.ndarray) -> np.ndarray:
-        """How much earlier each pair's first microphone hears a distant source: (pairs, azimuths)."""
-        return self.baselines_m @ np.array([np.cos(azimuths_rad), np.sin(azimuths_rad)]) / self.sound_speed_m_s
+    def leads_s(self, azimuths_rad: np.ndarray, elevations_rad: np.ndarray | float = 0.0) -> np.ndarray:
+        """How much earlier each pair's first microphone hears a distant source: (pairs, *directions)."""
+        return np.tensordot(self.baselines_m, unit_vectors(azimuths_rad, elevations_rad), 1) / self.sound_speed_m_s
+
+    def faces(self, azimuths_rad: np.ndarray, elevations_rad: np.ndarray) -> np.ndarray:
+        """Which directions are on that side of a flat array on which the sources are taken to be."""
+        ways, normal = unit_vectors(azimuths_rad, elevations_rad), np.linalg.svd(self.baselines_m)[2][2]
+        side = np.sign(normal[2]) * (-1 if self.below else 1) * (self.dimensions == 2 and self.broadside_rad is None)
+        return np.tensordot(side * normal, ways, 1) > -1e-6
 
 
 def sound_speed_m_s(temperature_c: float) -> float:

@@ -23,12 +23,12 @@ class GeometryCheck:
         self._steps = self._fitting = 0
         self._passed = False
 
-    def misfits(self, phases: np.ndarray, maps: np.ndarray) -> list[str]:
+    def misfits(self, correlations: np.ndarray, maps: np.ndarray) -> list[str]:
         """What is wrong in each step, if anything."""
         found = [""] * len(maps)
         if self._passed:
             return found
-        peaks = zip(maps.max(1).tolist(), self._srp.highest_possible(phases).tolist(), strict=True)
+        peaks = zip(maps.max(1).tolist(), self._srp.highest_possible(correlations).tolist(), strict=True)
         for step, (together, apart) in enumerate(peaks):
             if apart > 2 * TUNING.clear_peak:
                 self._steps, self._fitting = self._steps + 1, self._fitting + (together > TUNING.min_fit * apart)

@@ -1,6 +1,6 @@
 """The default estimator: phases weighted by a network, steered onto the map, and filtered over time."""
 
-from typing import Any
+from collections import defaultdict
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from audioloc_ros.hearing.doa_filter import DoaFilter, likelihoods
 from audioloc_ros.hearing.features import Features
 from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.hearing.geometry_check import GeometryCheck
+from audioloc_ros.hearing.leaky import LeakySum
 from audioloc_ros.hearing.mask_network import forward
 from audioloc_ros.hearing.mounting import MountingTest
 from audioloc_ros.hearing.overshoot import TOO_WIDE, Overshoot
@@ -31,39 +32,25 @@ class LearnedEstimator:
         self._overshoot = None if geometry.broadside_rad is None else Overshoot(geometry)
         self._mounting = MountingTest(geometry)
         self._check = GeometryCheck(self._srp) if len(geometry.pairs) > 1 else None
-        self._memories: dict[int, np.ndarray] = {}
+        self._memories = defaultdict[int, LeakySum](LeakySum)
 
     def estimate(self, block: Block) -> list[Finding]:
         """Each step's map, bin weights and sources."""
         features, phases = self._features.of(block.spectra, block.sound, block.noise)
-        masks = forward(np, self._weights, features, self._recur)
+        masks = forward(np, self._weights, features, self._memories.__getitem__)
         phases *= masks.weights[:, :, None]
         phases = phases[:, 0] + phases[:, 1]
         phases.real -= masks.pull[:, None]
-        maps = self._srp.maps(phases)
-        if (opening := ~block.noise.power.any((1, 2, 3))).any():
-            masks = masks._replace(activity=_presence(masks.activity, opening * maps.max((1, 2))))
+        correlations = self._srp.correlations(phases)
+        maps = self._srp.maps(correlations)
+        masks = masks.given(np, maps.max((1, 2)))
         active = masks.activity > TUNING.active
         maps, solid = self._mounting.choose(maps, block.sound.power, masks.weights, active)
         likelihood = likelihoods(np, maps)
         beliefs = self._belief.update(likelihood, masks, block.turns_rad)
         sources = self._picker.pick(maps, likelihood, beliefs, masks, block)
-        misfits = self._check.misfits(phases, maps) if self._check else [""] * len(maps)
+        misfits = self._check.misfits(correlations, maps) if self._check else [""] * len(maps)
         if self._overshoot:
             for step in self._overshoot.overrule(phases, maps, active, sources):
                 misfits[step] = misfits[step] or ("" if solid[step] else TOO_WIDE)
         return list(map(Finding, maps, masks.weights, sources, solid, misfits))
-
-    def _recur(self, layer: int, keep: np.ndarray, add: np.ndarray) -> np.ndarray:
-        memory: Any = self._memories.get(layer, 0)
-        for share, state in zip(keep, add, strict=True):
-            share *= memory
-            memory = np.add(state, share, state)
-        self._memories[layer] = memory
-        return add
-
-
-def _presence(activity: np.ndarray, peaks: np.ndarray) -> np.ndarray:
-    """With no background to compare with, a peak p of the map multiplies a source's odds by 1 + (p / clear_peak)⁴."""
-    support = activity * (1 + np.square(np.square(peaks / np.float32(TUNING.clear_peak))))
-    return np.where(peaks > 0, support / (support + 1 - activity), activity)

@@ -15,7 +15,7 @@ from audioloc_ros.hearing.percept import FRAMES_PER_STEP, FREQUENCIES_HZ
 
 BANDS = 16
 ROWS = FRAMES_PER_STEP + 2  # of the last per-bin layer: each frame's weights, the pull, and the speech mask
-STEP_OUTPUTS = 4
+STEP_OUTPUTS = 5
 MAX_WEIGHT = 4.0
 MAX_KEEP = 0.98  # No memory is longer than the examples that it was trained on.
 
@@ -24,7 +24,7 @@ class Design(NamedTuple):
     """The network's size."""
 
     width: int = 16  # of the per-bin layers
-    context: int = 96  # of the recurrent ones
+    context: int = 128  # of the recurrent ones
     depth: int = 2
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
@@ -39,7 +39,7 @@ class Design(NamedTuple):
 
 
 class Masks(NamedTuple):
-    """The network's outputs, by step. The last five are probabilities."""
+    """The network's outputs, by step. From `speech_mask` on they lie between 0 and 1."""
 
     weights: Any  # (steps, frames, bins): how far each phase is trusted to be the followed source's direct sound
     pull: Any  # (steps, bins): how much of the weighted phases' real part is reverberation's pull toward broadside
@@ -48,6 +48,12 @@ class Masks(NamedTuple):
     speech: Any  # that the source to follow is speech
     switch: Any  # that it is a new one
     clutter: Any  # that this step's evidence is about something else
+    by_map: Any  # how far the map is to decide `activity`
+
+    def given(self, xp: Any, peaks: Any) -> "Masks":
+        """With the odds for a source multiplied by ((1 + p) / 4) ^ (4 by_map), for the peak p of the map."""
+        support = self.activity * (0.25 + 0.25 * xp.maximum(peaks, 0)) ** (4 * self.by_map)
+        return self._replace(activity=support / (support + (1.000001 - self.activity)))
 
 
 _places = np.sqrt(FREQUENCIES_HZ)
@@ -56,8 +62,8 @@ _SPREAD = np.array([np.interp(_places, _centres, row) for row in np.eye(BANDS)],
 _POOL = np.ascontiguousarray((_SPREAD / _SPREAD.sum(1, keepdims=True)).T)
 
 
-def forward(xp: Any, weights: Mapping[str, Any], features: Any, recur: Callable[[int, Any, Any], Any]) -> Masks:
-    """Run on features (steps, FEATURES, bins). `recur(layer, keep, add)` gives each step's `keep * previous + add`."""
+def forward(xp: Any, weights: Mapping[str, Any], features: Any, memory: Callable[[int], Any]) -> Masks:
+    """Run on features (steps, FEATURES, bins). `memory(layer)` is that layer's `LeakySum`."""
 
     def dense(name: str, inputs: Any) -> Any:
         return inputs @ weights[name] + weights[f"{name}_bias"]
@@ -70,7 +76,7 @@ def forward(xp: Any, weights: Mapping[str, Any], features: Any, recur: Callable[
 
     def rectified(values: Any) -> Any:
         # NumPy compares with an array faster than with a number.
-        return np.maximum(values, np.zeros_like(values[0]), out=values) if xp is np else xp.maximum(values, 0)
+        return np.maximum(values, np.zeros_like(values[0]), out=values) if xp is np else xp.where(values > 0, values, 0)
 
     steps, (width, _), (context,) = len(features), weights["bin_2"].shape, weights["pooled_bias"].shape
     bins = rectified(weights["bin_2"] @ rectified(weights["bin_1"] @ features))
@@ -79,7 +85,7 @@ def forward(xp: Any, weights: Mapping[str, Any], features: Any, recur: Callable[
     for layer in range(sum(name.startswith("mix") for name in weights) // 2):
         gates = dense(f"gates_{layer}", state)
         keep = MAX_KEEP * sigmoid(gates[..., :context])
-        past = recur(layer, keep, (1 - keep) * gates[..., context:])
+        past = memory(layer)(keep, (1 - keep) * gates[..., context:])
         state = state + rectified(dense(f"mix_{layer}", xp.concatenate([state, past], axis=2)))
     out = dense("out", state)
     last = out[..., :-STEP_OUTPUTS].reshape(steps, ROWS, -1)

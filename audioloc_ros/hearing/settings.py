@@ -21,6 +21,7 @@ ARRAYS = {  # the raw channels, and each one's x and y in metres
     "respeaker-usb": ((2, 3, 4, 5), (-0.032, 0, 0, -0.032, 0.032, 0, 0, 0.032)),
     "respeaker-xvf3800": ((3, 4, 5, 6), (0.033, -0.033, 0.033, 0.033, -0.033, 0.033, -0.033, -0.033)),
 }
+Positions = tuple[tuple[float, ...], ...]  # each microphone's x and y, and its z unless all are level
 MAX_MICROPHONES = 16
 SPACING_M = (0.01, 1.0)
 NO_GEOMETRY = {"mic_spacing": 0.0, "array": "", "mic_positions": ()}

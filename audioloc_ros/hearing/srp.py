@@ -9,48 +9,72 @@ import math
 
 import numpy as np
 
-from audioloc_ros.hearing.geometry import Geometry
+from audioloc_ros.hearing.geometry import ELEVATIONS_RAD, Geometry
 from audioloc_ros.hearing.percept import FREQUENCIES_HZ
 from audioloc_ros.hearing.spherical_head import leads_on_ball_s
 from audioloc_ros.hearing.tuning import TUNING
 
+LAGS_PER_NODE = 16  # of the fine search, which takes the nearest lag
+
 
 class Srp:
-    """With `whitened` it takes phases from `diffuse.whiten`, and for a pair gives a second map, for a solid head."""
+    """With `whitened` it takes phases from `whiten`, and for a pair gives a second map, for a solid head.
+
+    The search is coarse to fine: all azimuths at a few elevations, then all elevations at a source's azimuth.
+    """
 
     def __init__(self, geometry: Geometry, whitened: bool) -> None:
         longest_s, pairs = geometry.longest_lead_s, len(geometry.pairs)
         may_be_head = whitened and pairs == 1 and longest_s > TUNING.smallest_head_s
-        tdoas = geometry.leads_s(geometry.grid_rad) / longest_s
-        cosines = TUNING.elevation_cosines if geometry.broadside_rad is None else (1.0,)
-        nodes, to_grid = _chebyshev(longest_s, np.hstack([cosine * tdoas for cosine in cosines]))
+        nodes = _chebyshev_nodes(longest_s)
         leads_s = [nodes * longest_s, leads_on_ball_s(nodes * longest_s, longest_s, FREQUENCIES_HZ)][: 1 + may_be_head]
         cycles = np.hstack([FREQUENCIES_HZ[:, None] * leads for leads in leads_s])
         # Pairs of one length share a matrix.
         coherences, kinds = np.unique(diffuse_coherence(geometry) * whitened, axis=0, return_inverse=True)
         self._to_nodes = [(np.flatnonzero(kinds == n), steering_matrix(cycles, r)) for n, r in enumerate(coherences)]
+        self._nodes = len(nodes)
         # The pairs of an array share microphones, so their evidence is far from independent.
-        to_grid = to_grid[np.concatenate([members for members, _ in self._to_nodes])]
         self._share = math.sqrt(len(geometry.positions_m) - 1) / pairs
-        self._to_grid = (self._share * np.vstack(to_grid)).astype(np.float32)
-        self._elevations = len(cosines)
+        elevations_rad = ELEVATIONS_RAD[:, None] if geometry.dimensions > 1 else np.zeros((1, 1))
+        tdoas = geometry.leads_s(geometry.grid_rad, elevations_rad) / longest_s
+        faced = geometry.faces(geometry.grid_rad, elevations_rad)
+        coarse = _layers(tdoas * longest_s, faced.any(1), elevations_rad[:, 0])
+        to_grid = _interpolation(self._nodes, tdoas[:, coarse].reshape(pairs, -1)) * faced[coarse].ravel()
+        self.to_layers = (self._share * to_grid).astype(np.float32).reshape(pairs * self._nodes, len(coarse), -1)
+        lags = LAGS_PER_NODE * self._nodes
+        self.to_lags = (self._share * _interpolation(self._nodes, np.linspace(-1, 1, lags)[None])[0]).astype(np.float32)
+        self.rows = np.flatnonzero(faced.any(1))
+        nearest = np.rint((tdoas[:, self.rows].T + 1) / 2 * (lags - 1)).astype(np.int32)
+        self.lag_of = nearest.transpose(0, 2, 1) + lags * np.arange(pairs, dtype=np.int32)[:, None]
 
-    def maps(self, phases: np.ndarray) -> np.ndarray:
-        """From complex64 (steps, pairs, bins) to (steps, mountings, directions), each at its best elevation."""
-        layers = self.layers(phases)
-        return layers.max(2) if self._elevations > 1 else layers[:, :, 0]
+    def correlations(self, phases: np.ndarray) -> np.ndarray:
+        """From complex64 (steps, pairs, bins) to each pair's GCC at a few lags: (steps, pairs, mountings × nodes)."""
+        found = np.empty((*phases.shape[:2], self._to_nodes[0][1].shape[1]), np.float32)
+        for members, matrix in self._to_nodes:
+            found[:, members] = phases.take(members, 1).view(np.float32) @ matrix
+        return found
 
-    def layers(self, phases: np.ndarray) -> np.ndarray:
-        """The same at each elevation: (steps, mountings, elevations, directions)."""
-        maps = self._correlations(phases).reshape(len(phases), -1, 1, len(self._to_grid)) @ self._to_grid
-        return maps.reshape(len(phases), maps.shape[1], self._elevations, -1)
+    def maps(self, correlations: np.ndarray) -> np.ndarray:
+        """(steps, mountings, directions), each direction at its best elevation."""
+        inputs, layers, cells = self.to_layers.shape
+        maps = correlations.reshape(len(correlations), -1, 1, inputs) @ self.to_layers.reshape(inputs, -1)
+        return maps.reshape(len(maps), -1, layers, cells).max(2) if layers > 1 else maps[:, :, 0]
 
-    def highest_possible(self, phases: np.ndarray) -> np.ndarray:
+    def highest_possible(self, correlations: np.ndarray) -> np.ndarray:
         """The peak that each step's map would have if one direction gave every pair its best delay."""
-        return self._share * self._correlations(phases).max(2).sum(1)
+        return self._share * correlations.max(2).sum(1)
 
-    def _correlations(self, phases: np.ndarray) -> np.ndarray:
-        return np.hstack([phases.take(members, 1).view(np.float32) @ matrix for members, matrix in self._to_nodes])
+
+def _layers(leads_s: np.ndarray, faced: np.ndarray, elevations_rad: np.ndarray) -> list[int]:
+    """The elevations of the coarse search, outward from the level: between two, no delay changes by much."""
+    level = int(abs(elevations_rad).argmin())
+    chosen, searched = [level], faced & (elevations_rad > TUNING.lowest_rad) & (elevations_rad < TUNING.highest_rad)
+    for rows in range(level, len(faced)), range(level, -1, -1):
+        last = level
+        for row in rows:
+            if searched[row] and abs(leads_s[:, row] - leads_s[:, last]).max() > TUNING.layer_gap_s:
+                chosen.append(last := row)
+    return chosen
 
 
 def steering_matrix(cycles: np.ndarray, coherence: np.ndarray) -> np.ndarray:
@@ -60,20 +84,22 @@ def steering_matrix(cycles: np.ndarray, coherence: np.ndarray) -> np.ndarray:
     return np.stack([waves.real, waves.imag], 1).reshape(-1, waves.shape[1]).astype(np.float32)
 
 
-def _chebyshev(longest_s: float, tdoas: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A few normalised TDOAs, and the matrices (pairs, nodes, directions) that interpolate from them to `tdoas`.
+def _chebyshev_nodes(longest_s: float) -> np.ndarray:
+    """A few normalised TDOAs. The GCC of band-limited sound is smooth in the lag, so those give it everywhere."""
+    count = math.ceil(2.2 * np.pi * FREQUENCIES_HZ[-1] * longest_s) + 8
+    return np.cos(np.pi * (np.arange(count) + 0.5) / count)
 
-    The correlation of band-limited sound is smooth in the lag, so this is several times less work than the full grid.
-    """
-    degrees = np.arange(math.ceil(2.2 * np.pi * FREQUENCIES_HZ[-1] * longest_s) + 8)
-    angles = np.pi * (degrees + 0.5) / len(degrees)
-    to_series = np.cos(np.outer(angles, degrees)) * np.where(degrees, 2, 1) / len(degrees)
-    return np.cos(angles), to_series @ np.cos(degrees[:, None] * np.arccos(np.clip(tdoas, -1, 1))[:, None, :])
+
+def _interpolation(count: int, tdoas: np.ndarray) -> np.ndarray:
+    """The matrices (pairs, nodes, directions) from that many nodes to normalised TDOAs (pairs, directions)."""
+    degrees = np.arange(count)
+    to_series = np.cos(np.outer(np.pi * (degrees + 0.5) / count, degrees)) * np.where(degrees, 2, 1) / count
+    return to_series @ np.cos(degrees[:, None] * np.arccos(np.clip(tdoas, -1, 1))[:, None, :])
 
 
 def diffuse_coherence(geometry: Geometry) -> np.ndarray:
     """The coherence r, by pair and bin."""
-    lengths_s = np.hypot(*geometry.baselines_m.T).round(4) / geometry.sound_speed_m_s
+    lengths_s = geometry.lengths_m.round(4) / geometry.sound_speed_m_s
     return (TUNING.max_coherence * np.sinc(2 * np.outer(lengths_s, FREQUENCIES_HZ))).astype(np.float32)
 
 

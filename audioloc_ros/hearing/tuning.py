@@ -28,7 +28,9 @@ class HearingTuning:
 
     # The map.
     max_coherence: float = 0.93  # of diffuse sound: real microphones differ, and have noise of their own
-    elevation_cosines: tuple[float, ...] = (1.0, 0.88, 0.73, 0.55)  # by which a talker above an array shortens delays
+    lowest_rad: float = -1.05  # The coarse search spans these elevations,
+    highest_rad: float = 1.25
+    layer_gap_s: float = 5e-5  # in steps that change a delay by this much: at most 0.5 rad off at 3 kHz
     smallest_head_s: float = 4e-4  # On a smaller one all sound is bass, so it is like a wider pair in open air.
     clear_peak: float = 5.0  # of a step whose map says something about the microphones
     max_tdoa: float = 1.7  # of the longest possible: a spacing 30 % short, or a solid head's
@@ -52,7 +54,7 @@ class HearingTuning:
     # The histogram filter. The mask network was trained through it.
     speeds: tuple[float, ...] = (-1.3, -0.6, 0.0, 0.6, 1.3)  # in cells per step; a walker at 1.5 m makes 0.5 to 1.5
     speed_widths: tuple[float, ...] = (0.65, 0.55, 0.35, 0.55, 0.65)  # the standard deviation of each move
-    speed_shares: tuple[float, ...] = (0.05, 0.08, 0.74, 0.08, 0.05)  # among new sources
+    speed_shares: tuple[float, ...] = (0.1, 0.12, 0.56, 0.12, 0.1)  # among new sources
     speed_change: float = 0.04  # the probability per step of a change to a likelier speed
     turn_doubt: float = 0.6  # the standard deviation of a turn's effect, as a share of the turn
     highest_peak: float = 40.0  # A sharper likelihood would fit within one cell, and lose its place between the cells.

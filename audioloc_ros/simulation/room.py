@@ -53,7 +53,7 @@ class Room:
         aim_rad = None if facing_rad is None else azimuth_rad + math.pi + facing_rad
         origins, gains = self.rays(source, aim_rad, geometry.sound_speed_m_s)
         cos, sin = math.cos(heading_rad), math.sin(heading_rad)
-        microphones = np.array(geometry.positions_m) @ [[cos, sin, 0], [-sin, cos, 0]]
+        microphones = geometry.points_m @ [[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]
         length = 256 * math.ceil((max(self.rt60_s, EARLY_S) + 0.02 + distance_m / 300) * rate_hz / 256)
         spectra = [
             self._heard(place, origins, gains, geometry.sound_speed_m_s, rate_hz, length) for place in microphones

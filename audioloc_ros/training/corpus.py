@@ -10,6 +10,7 @@ from audioloc_ros.errors import InputError
 from audioloc_ros.simulation import music, sounds
 
 RATE_HZ = 16000
+VOICE_STRETCH = 0.09  # Any more, and it is no longer a person.
 MACHINES = ("airplane", "chainsaw", "engine", "helicopter", "motor", "train", "vacuum_cleaner", "washing_machine")
 AMBIENCES = ("ambience", "rain", "sea_waves", "wind", "crickets", "crackling_fire")
 
@@ -53,10 +54,16 @@ class Corpus:
         odds = self._odds[kind]
         return self.clips[kind][rng.choice(len(odds), p=odds / odds.sum())]
 
+    def speech(self, length: int, rng: np.random.Generator) -> np.ndarray:
+        """That many samples of a random talker."""
+        return excerpt(self.draw("speech", rng), length, rng, stretch=VOICE_STRETCH)
 
-def excerpt(clip: np.ndarray, length: int, rng: np.random.Generator, start: int | None = None) -> np.ndarray:
-    """That many samples from the clip, looped, at another speed and so another pitch."""
-    places = (rng.integers(len(clip)) if start is None else start) + np.arange(length) * rng.lognormal(0, 0.09)
+
+def excerpt(
+    clip: np.ndarray, length: int, rng: np.random.Generator, start: int | None = None, stretch: float = 0.2
+) -> np.ndarray:
+    """That many samples from the clip, looped, at another speed and so another pitch, with that log deviation."""
+    places = (rng.integers(len(clip)) if start is None else start) + np.arange(length) * rng.lognormal(0, stretch)
     whole = places.astype(int)
     before, after = clip.take(whole, mode="wrap"), clip.take(whole + 1, mode="wrap")
     return before + (after - before) * (places - whole).astype(np.float32)

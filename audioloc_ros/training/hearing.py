@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
 
-from audioloc_ros.hearing.doa_filter import DRIFT, likelihoods, update_terms
-from audioloc_ros.hearing.geometry import Geometry
+from audioloc_ros.hearing.doa_filter import MOTION, PRIOR, REACH, likelihoods, update_terms
+from audioloc_ros.hearing.geometry import ELEVATIONS_RAD
 from audioloc_ros.hearing.mask_network import BANDS, ROWS, STEP_OUTPUTS, Design, forward
 from audioloc_ros.hearing.percept import FREQUENCIES_HZ
 from audioloc_ros.training.corpus import Corpus
@@ -22,9 +22,8 @@ from audioloc_ros.training.renderer import Mounting, srp_of
 
 SHIPPED = Design()
 BATCH = 8
-RATE, WARM_UP, DECAY_SHARE = 3e-3, 150, 0.3  # The rate rises for that many updates, holds, and falls linearly to 0.
-FIRST_SCENES, KEPT_SCENES, UPDATES_PER_SCENE = 150, 2000, 3  # Each example is used about 12 times, and then replaced.
-RANK = 64  # The steering matrices are smooth, so this many singular vectors hold them.
+RATE, WARM_UP, DECAY_SHARE = 4e-3, 150, 0.35  # The rate rises for that many updates, holds, and falls linearly to 0.
+FIRST_SCENES, KEPT_SCENES, UPDATES_PER_SCENE = 150, 1300, 4  # Each example is used about 11 times, and then replaced.
 # How well each cell of the map answers a source that is some quarters of a degree past the first cell.
 _MISSES_DEG = (np.arange(360) - np.arange(1440)[:, None] / 4 + 180) % 360 - 180
 _HITS: Any = sum(share * np.exp(-0.5 * (_MISSES_DEG / width) ** 2) for share, width in ((1, 1.2), (0.1, 3), (0.01, 8)))
@@ -50,14 +49,18 @@ def train(
             if number not in scenes:
                 scenes[number] = random_scene(corpus, np.random.default_rng([seed, 2, number]))
             mounting, examples = scenes[number]
-            parts.append((*_steering(mounting), examples[rng.integers(len(examples))]))
+            parts.append((steering(mounting), examples[rng.integers(len(examples))]))
         return parts
 
     def rate(update: Any) -> Any:
         return RATE * jnp.minimum((update + 1) / WARM_UP, (updates - update) / (DECAY_SHARE * updates)).clip(0, 1)
 
-    rule = optax.adamw(rate, b2=0.99, weight_decay=0.03)
+    rule = _rule(rate)
     return optimise(_loss, _initial(design, np.random.default_rng(seed)), batch, updates, rule, report, checkpoint)
+
+
+def _rule(rate: Any) -> Any:
+    return optax.contrib.muon(rate, weight_decay=0.03, consistent_rms=0.2, adam_b2=0.99)
 
 
 def random_scene(corpus: Corpus, rng: np.random.Generator) -> tuple[Mounting, list[Example]]:
@@ -67,17 +70,26 @@ def random_scene(corpus: Corpus, rng: np.random.Generator) -> tuple[Mounting, li
     return mounting, RandomScene(corpus, mounting, rng).examples()
 
 
+class Steering(NamedTuple):
+    """The arrays of `Srp`, for JAX."""
+
+    to_nodes: Any  # (pairs, 2 × bins, nodes)
+    to_layers: Any
+    to_lags: Any
+    lag_of: Any
+    grid_deg: Any
+    elevations_deg: Any
+
+
 @cache
-def _steering(mounting: Mounting) -> tuple[Any, ...]:
-    """Two factors of the matrix from the phases to the map at each elevation, and the map's directions."""
-    geometry: Geometry = mounting.geometry
-    size = 2 * len(FREQUENCIES_HZ) * len(geometry.pairs)
-    units = np.multiply.outer([1, 1j], np.eye(size // 2)).astype(np.complex64).reshape(size, len(geometry.pairs), -1)
-    matrix = srp_of(geometry).layers(units)[:, -1 if mounting.between != "air" else 0]
-    left, sizes, right = np.linalg.svd(matrix.reshape(size, -1), full_matrices=False)
-    rank = RANK * (1 + (len(geometry.pairs) > 1))
-    factors = left[:, :rank] * sizes[:rank], right[:rank].reshape(rank, *matrix.shape[1:])
-    return *map(jnp.asarray, factors), jnp.asarray(np.degrees(geometry.grid_rad))
+def steering(mounting: Mounting) -> Steering:
+    """On a head, that of the map for a head."""
+    geometry, srp = mounting.geometry, srp_of(mounting.geometry)
+    units = np.multiply.outer([1, 1j], np.eye(len(FREQUENCIES_HZ))).reshape(-1, 1, len(FREQUENCIES_HZ))
+    to_nodes = srp.correlations(units.repeat(len(geometry.pairs), 1).astype(np.complex64)).transpose(1, 0, 2)
+    to_nodes = to_nodes[..., : len(srp.to_lags)] if mounting.between == "air" else to_nodes[..., -len(srp.to_lags) :]
+    angles_deg = np.degrees(geometry.grid_rad), np.degrees(ELEVATIONS_RAD[srp.rows])
+    return Steering(*map(jnp.asarray, (to_nodes, srp.to_layers, srp.to_lags, srp.lag_of, *angles_deg)))
 
 
 def _initial(design: Design, rng: np.random.Generator) -> Weights:
@@ -90,7 +102,7 @@ def _initial(design: Design, rng: np.random.Generator) -> Weights:
     last = weights["out_bias"][:-STEP_OUTPUTS].reshape(ROWS, -1)
     last[:, :-BANDS], last[:-2, -BANDS:] = rng.normal(0, 0.1, (ROWS, design.width)), -1.8
     last[-2] = 0
-    weights["out_bias"][-2:] = -1.5
+    weights["out_bias"][-3:] = -1.5, -0.5, -0.5
     for layer in range(design.depth):
         weights[f"gates_{layer}"] *= 0.3
         weights[f"mix_{layer}"] *= 0.5
@@ -98,29 +110,35 @@ def _initial(design: Design, rng: np.random.Generator) -> Weights:
     return {name: values.astype(np.float32) for name, values in weights.items()}
 
 
-def _recur(_: int, keep: Any, add: Any) -> Any:
+def _leaky_sum(keep: Any, add: Any) -> Any:
     return jax.lax.scan(lambda state, step: (step[0] * state + step[1],) * 2, jnp.zeros_like(add[0]), (keep, add))[1]
 
 
 def _loss(*arguments: Any) -> Any:
-    return losses(*arguments) @ jnp.array([1, 0.4, 0.4, 1.5, 2])
+    return losses(*arguments) @ jnp.array([1, 0.4, 0.6, 2.5, 2, 0.6])
 
 
-def losses(weights: Weights, to_factors: Any, to_map: Any, grid_deg: Any, scene: Example) -> Any:
-    """Cross-entropies: of the belief, of each step's own map, of the activity, of `speech`, and of the speech mask."""
-    masks = forward(jnp, weights, scene.features * np.float32(QUANTUM), _recur)
-    steps, all_round = len(scene.features), len(grid_deg) == 360
-    weighted: Any = sum(scene.phases[:, frame] * (masks.weights[:, frame, None] * PHASE_QUANTUM) for frame in range(2))
-    weighted -= masks.pull[:, None] * np.repeat(np.array([1, 0], np.float32), weighted.shape[1] // 2)[:, None]
-    likelihood = likelihoods(jnp, jnp.tensordot(weighted.reshape(steps, -1) @ to_factors, to_map, 1).max(1))
+def losses(weights: Weights, steering: Steering, scene: Example) -> Any:
+    """Cross-entropies: of the belief, each step's map, the activity, `speech`, the speech mask and the elevation."""
+    masks = forward(jnp, weights, scene.features * np.float32(QUANTUM), lambda _: _leaky_sum)
+    (steps, _, pairs, _, _), cells = scene.phases.shape, len(steering.grid_deg)
+    trust = masks.weights[:, :, None, None] * PHASE_QUANTUM
+    weighted = scene.phases[:, 0] * trust[:, 0] + scene.phases[:, 1] * trust[:, 1]
+    weighted -= masks.pull[:, None, None] * np.array([[1], [0]], np.float32)
+    correlations = jnp.einsum("spb,pbn->spn", weighted.reshape(steps, pairs, -1), steering.to_nodes)
+    maps = jnp.tensordot(correlations.reshape(steps, -1), steering.to_layers, 1).max(1)
+    masks, likelihood = masks.given(jnp, maps.max(1)), likelihoods(jnp, maps)
 
     def advance(belief: Any, terms: Any) -> Any:
-        padded = jnp.pad(belief, len(DRIFT) // 2, "wrap" if all_round else "reflect")
-        belief = terms[0] * sum(share * padded[at : at + len(belief)] for at, share in enumerate(DRIFT)) + terms[1]
-        return (belief / belief.sum(),) * 2
+        padded = jnp.pad(belief, ((0, 0), (REACH, REACH)), "wrap" if cells == 360 else "reflect")
+        near = jnp.stack([padded[:, at : at + cells] for at in range(2 * REACH + 1)], 1).reshape(-1, cells)
+        belief = terms[0] * (MOTION @ near + terms[1])
+        belief /= belief.sum()
+        return belief, belief.sum(0)
 
-    beliefs = jax.lax.scan(advance, jnp.full(len(grid_deg), 1 / len(grid_deg)), update_terms(likelihood, masks))[1]
-    hits = jnp.asarray(_HITS[:, : len(grid_deg)])[jnp.rint(4 * (scene.azimuths_deg - grid_deg[0])).astype(int) % 1440]
+    beliefs = jax.lax.scan(advance, jnp.tile(PRIOR / cells, cells), update_terms(likelihood, masks))[1]
+    quarters = jnp.rint(4 * (scene.azimuths_deg - steering.grid_deg[0])).astype(int) % 1440
+    hits = jnp.asarray(_HITS[:, :cells])[quarters]
 
     def surprise(odds: Any, wanted: Any) -> Any:
         found = (odds * (hits * wanted[..., None]).max(1)).sum(1)
@@ -137,5 +155,18 @@ def losses(weights: Weights, to_factors: Any, to_map: Any, grid_deg: Any, scene:
             mistake(masks.activity, jnp.maximum(scene.importance, 1) * audible, scene.quiet),
             mistake(masks.speech, scene.speech * jnp.where(audible, 1, 0.3), scene.followed.any(1) & ~scene.speech),
             mistake(masks.speech_mask, share, 1 - share),
+            _elevation_loss(correlations, steering, (quarters[:, 0] + 2) // 4 % 360, scene) if pairs > 1 else 0.0,
         ]
     )
+
+
+def _elevation_loss(correlations: Any, steering: Steering, cells: Any, scene: Example) -> Any:
+    """The fine search at the true azimuth, summed over the last steps from that place."""
+    steps, truth_deg = len(cells), scene.elevations_deg[:, 0]
+    lags, by_lag = steering.lag_of[cells], (correlations @ steering.to_lags).reshape(steps, -1)
+    profiles = jnp.take_along_axis(by_lag, lags.reshape(steps, -1), 1).reshape(lags.shape).sum(1)
+    alone = scene.audible[:, 0] & ~scene.followed[:, 1]
+    sums = _leaky_sum(0.9 * (truth_deg == jnp.roll(truth_deg, 1)), 0.5 * profiles * alone[:, None])
+    misses = (steering.elevations_deg - truth_deg[:, None]) ** 2
+    found = likelihoods(jnp, sums) * (jnp.exp(-misses / 8) + 0.1 * jnp.exp(-misses / 72))
+    return -(scene.importance * alone * jnp.log(found.sum(1) + 1e-3)).mean()

@@ -32,6 +32,12 @@ class Place(NamedTuple):
     response: np.ndarray  # (channels, samples), with about unit gain
     direct_gain: float
     azimuth_rad: float  # at which its direct sound peaks on the map
+    elevation_rad: float  # as the microphones can tell it
+
+    def split(self) -> tuple[np.ndarray, np.ndarray]:
+        """The response's direct sound, and its echoes."""
+        direct = self.response * (np.arange(self.response.shape[1]) < LEAD_IN + DIRECT)
+        return direct[:, : LEAD_IN + DIRECT], self.response - direct
 
 
 @cache
@@ -59,9 +65,10 @@ class Renderer:
     def place(self, directional_share: float = 0.25) -> Place:
         """A random one. A talker at an array is often well above it."""
         rng, room, line = self._rng, self._room, self.geometry.broadside_rad is not None
+        lowest_rad = -0.5 if self.geometry.dimensions == 3 else -0.15
         while True:
             bearing_rad, distance_m = rng.uniform(-np.pi, np.pi), rng.uniform(0.6, 3.3)
-            rise_rad = rng.normal(0.05, 0.15) * self.in_air if line else rng.uniform(-0.2, 0.9)
+            rise_rad = rng.normal(0.05, 0.15) * self.in_air if line else rng.uniform(lowest_rad, 0.95)
             level_m, height_m = distance_m * np.cos(rise_rad), distance_m * np.sin(rise_rad)
             at = np.add(room.head_m, [level_m * np.cos(bearing_rad), level_m * np.sin(bearing_rad), height_m])
             if (at > 0.25).all() and (at < np.subtract(room.size_m, 0.25)).all():
@@ -78,7 +85,8 @@ class Renderer:
             sine = sine if self.in_air else (np.arcsin(sine) + sine) / EQUIVALENT_SPACING
             azimuth_rad = np.arcsin(sine) if line else azimuth_rad
         response = (response / np.sqrt(np.square(response).sum() / self.channels)).astype(np.float32)
-        return Place(response, np.sqrt(np.square(response[:, : LEAD_IN + DIRECT]).sum() / self.channels), azimuth_rad)
+        direct_gain = np.sqrt(np.square(response[:, : LEAD_IN + DIRECT]).sum() / self.channels)
+        return Place(response, direct_gain, azimuth_rad, (0.0, abs(rise_rad), rise_rad)[self.geometry.dimensions - 1])
 
     def heard(self, sound: np.ndarray, response: np.ndarray) -> np.ndarray:
         """The samples (channels, samples) at the microphones, in step with the sound."""
@@ -93,7 +101,7 @@ class Renderer:
 
     def diffuse(self, tracks: np.ndarray, shared: float = 0.0) -> np.ndarray:
         """The spectra of independent tracks as sound from all round; or, with `shared`, as noise in the wiring."""
-        places = np.array(self.geometry.positions_m) * self._rng.uniform(0.8, 1.4) / self.geometry.sound_speed_m_s
+        places = self.geometry.points_m * self._rng.uniform(0.8, 1.4) / self.geometry.sound_speed_m_s
         apart_s = np.linalg.norm(places[:, None] - places, axis=2)
         coherence = np.sinc(2 * FREQUENCIES_HZ[:, None, None] * apart_s)
         if shared:
@@ -125,5 +133,6 @@ class Renderer:
         left, right = head.responses[direct] @ waves
         phases = whiten((left * right.conj())[None], abs(left * right), diffuse_coherence(self.geometry))
         phases *= np.minimum(1500 / FREQUENCIES_HZ, 1) / abs(phases)  # as speech weights the bins
-        found = srp_of(self.geometry).maps(phases[None].astype(np.complex64))[0, -1]
+        srp = srp_of(self.geometry)
+        found = srp.maps(srp.correlations(phases[None].astype(np.complex64)))[0, -1]
         return response, float(self.geometry.grid_rad[found.argmax()])
