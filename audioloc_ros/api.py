@@ -30,7 +30,8 @@ class Result(Trace):
 
     def columns(self) -> dict[str, Any]:
         """The values of every step by name, as `pandas.DataFrame` takes them."""
-        names = "time_s", "azimuth_deg", "predicted_deg", "confidence", "context", "fault", "pan_deg", "speech"
+        names = ["time_s", "azimuth_deg", "predicted_deg", "confidence", "context", "fault", "pan_deg", "speech"]
+        names += ["elevation_deg", "elevation_spread_deg"]
         return {name: getattr(self, name) for name in names}
 
     def plot(self) -> "Figure":

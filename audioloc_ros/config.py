@@ -74,7 +74,7 @@ def overlaid(*layers: Nodes) -> dict[str, dict[str, Any]]:
     """Each layer over those before it. None changes nothing, and a geometry replaces one given in any way."""
     nodes: dict[str, dict[str, Any]] = {}
     for layer in layers:
-        if "azimuth" in nodes and any(map(layer.get("azimuth", {}).get, NO_GEOMETRY)):
+        if "azimuth" in nodes and any(map(layer.get("azimuth", {}).get, NO_GEOMETRY.keys() - {"mic_heights"})):
             nodes["azimuth"].update(NO_GEOMETRY)
         for node, values in layer.items():
             nodes.setdefault(node, {}).update({name: value for name, value in values.items() if value is not None})

@@ -18,10 +18,11 @@ class Audio:
 
 @dataclass(slots=True)
 class Pan:
-    """The head's reported angle on its base."""
+    """The head's reported angles on its base."""
 
     time_s: float
     angle_rad: float
+    tilt_rad: float = 0.0
 
 
 @dataclass(slots=True)

@@ -7,7 +7,20 @@ from typing import NamedTuple
 from audioloc_ros.angles import wrap
 from audioloc_ros.continuity import went_back
 from audioloc_ros.events import Pan, Transform, Yaw
-from audioloc_ros.rigid import LEVEL, ORIGIN, Quaternion, Rigid, Vector, about_z, inverse, product, rotated, toward
+from audioloc_ros.rigid import (
+    LEVEL,
+    ORIGIN,
+    Quaternion,
+    Rigid,
+    Vector,
+    about_z,
+    angles_of,
+    inverse,
+    pitched_up,
+    product,
+    rotated,
+    toward,
+)
 from audioloc_ros.settings import FrameSettings
 from audioloc_ros.transforms import LATE_S, RATE_SPAN_S, TransformBuffer, TransformError
 
@@ -20,7 +33,7 @@ ON_EDGE = 0.25  # With less of the array in the horizontal, an error in its azim
 class Pose(NamedTuple):
     """One step's pose in the fixed frame. A whole rotation is a tilt and then a heading, continuous across full turns.
 
-    Sources are taken to be level with the microphones. `broadside_rad` is that of their geometry.
+    `broadside_rad` is that of the microphones' geometry. A source whose elevation is not given is taken to be level.
     """
 
     heading_rad: float = 0.0  # of the microphones, in the middle of the step's sound
@@ -28,7 +41,9 @@ class Pose(NamedTuple):
     latest_heading_rad: float = 0.0  # at the step's stamp, as are the base's
     base_yaw_rad: float = 0.0
     base_turn_rad_s: float = 0.0
-    neck_turn_rad_s: float = 0.0  # where the heading does not come from it; its motor is heard all the same
+    neck_turn_rad_s: float = (
+        0.0  # of the joints that the heading does not come from; their motors are heard all the same
+    )
     tilt: Quaternion = LEVEL
     latest_tilt: Quaternion = LEVEL
     base_tilt: Quaternion = LEVEL
@@ -55,43 +70,57 @@ class Pose(NamedTuple):
         """With the microphones as they stood at the stamp."""
         return Pose(self.latest_heading_rad, tilt=self.latest_tilt)
 
-    def to_world(self, azimuth_rad: float, broadside_rad: float | None) -> float:
-        """The level direction d that the microphones hear at that azimuth θ.
+    def located(self, azimuth_rad: float, elevation_rad: float) -> tuple[float, float]:
+        """From the angles at the microphones to those in the world."""
+        if self.tilt != LEVEL:
+            azimuth_rad, elevation_rad = angles_of(rotated(self.tilt, toward(azimuth_rad, elevation_rad)))
+        return self.heading_rad + azimuth_rad, elevation_rad
 
-        A plane hears the direction of d's projection onto it. A line along u hears d · u = sin(θ − broadside).
-        """
+    def seen(self, direction_rad: float, elevation_rad: float) -> tuple[float, float]:
+        """The inverse of `located`."""
         if self.tilt == LEVEL:
+            return direction_rad - self.heading_rad, elevation_rad
+        return angles_of(rotated(inverse(self.tilt), toward(direction_rad - self.heading_rad, elevation_rad)))
+
+    def to_world(self, azimuth_rad: float, broadside_rad: float | None, elevation_rad: float = 0.0) -> float:
+        """The azimuth of the direction d, at that elevation in the world, that the microphones hear at the azimuth θ.
+
+        A line along u hears d · u = sin(θ − broadside). Any other array hears the direction of d's projection onto its
+        xy plane: d · u = 0, for the u in that plane at a right angle to θ.
+        """
+        if self.tilt == LEVEL and not elevation_rad:
             return self.heading_rad + azimuth_rad
-        if broadside_rad is None:
-            x, y, _ = rotated(self.tilt, toward(azimuth_rad + math.pi / 2))
-            return self.heading_rad + math.atan2(y, x) - self.sense * math.pi / 2
-        x, y, _ = rotated(self.tilt, toward(broadside_rad + math.pi / 2))
+        broadside_rad = azimuth_rad if broadside_rad is None else broadside_rad
+        x, y, z = rotated(self.tilt, toward(broadside_rad + math.pi / 2))
         ahead, along, _ = toward(azimuth_rad - broadside_rad)
+        along = (along - z * math.sin(elevation_rad)) / math.cos(elevation_rad)
         across = math.copysign(math.sqrt(max(x * x + y * y - along * along, 0.0)), ahead)
         return self.heading_rad + math.atan2(y, x) - self.sense * math.atan2(across, along)
 
-    def to_mics(self, direction_rad: float, broadside_rad: float | None) -> float:
+    def to_mics(self, direction_rad: float, broadside_rad: float | None, elevation_rad: float = 0.0) -> float:
         """The inverse of `to_world`."""
-        if self.tilt == LEVEL:
+        if self.tilt == LEVEL and not elevation_rad:
             return direction_rad - self.heading_rad
         if broadside_rad is None:
-            return azimuth_of(rotated(inverse(self.tilt), toward(direction_rad - self.heading_rad)), None)
-        facing = product(about_z(self.heading_rad - direction_rad), self.tilt)
+            return self.seen(direction_rad, elevation_rad)[0]
+        facing = product(product(pitched_up(-elevation_rad), about_z(self.heading_rad - direction_rad)), self.tilt)
         along, across, up = rotated(facing, toward(broadside_rad + math.pi / 2))  # u, with d as the x axis
         return broadside_rad + math.atan2(along, self.sense * math.copysign(math.hypot(across, up), across))
 
-    def to_base(self, direction_rad: float) -> float:
-        """The azimuth of a level direction in the base's frame."""
-        return Pose(self.base_yaw_rad, tilt=self.base_tilt).to_mics(direction_rad, None)
+    def to_base(self, direction_rad: float, elevation_rad: float = 0.0) -> tuple[float, float]:
+        """The azimuth and elevation in the base's frame."""
+        if self.base_tilt == LEVEL:
+            return direction_rad - self.base_yaw_rad, elevation_rad
+        return Pose(self.base_yaw_rad, tilt=self.base_tilt).seen(direction_rad, elevation_rad)
 
     def shifted(self, azimuth_rad: float, turn_rad: float, broadside_rad: float | None) -> float:
         """Where a source at that azimuth is heard once it has gone that far to the left in the world."""
         tilted = Pose(tilt=self.tilt)
         return tilted.to_mics(tilted.to_world(azimuth_rad, broadside_rad) + turn_rad, broadside_rad)
 
-    def trouble(self, broadside_rad: float | None) -> str:
+    def trouble(self, broadside_rad: float | None, with_elevation: bool = False) -> str:
         """Why this pose allows no bearing, if there is a reason."""
-        if self.fault or self.tilt == LEVEL:
+        if self.fault or self.tilt == LEVEL or with_elevation:
             return self.fault
         if broadside_rad is None:
             level = abs(_upright(self.tilt))
@@ -172,19 +201,26 @@ class PoseBuffer:
 
     def __init__(self, frames: FrameSettings | None = None, on_head: bool = True) -> None:
         self.frames, self._on_head = frames or FrameSettings(), on_head
-        self.pan, self.yaw, self.transforms = AngleHistory(), AngleHistory(), TransformBuffer()
+        self.pan, self.tilt, self.yaw = AngleHistory(), AngleHistory(), AngleHistory()
+        self.transforms = TransformBuffer()
         self._last = AT_REST
 
     def add(self, report: Pan | Yaw | Transform) -> None:
         """Take any kind."""
         if isinstance(report, Transform):
             self.transforms.add(report)
+        elif isinstance(report, Yaw):
+            self.yaw.add(report.time_s, report.angle_rad)
         else:
-            (self.pan if isinstance(report, Pan) else self.yaw).add(report.time_s, report.angle_rad)
+            self.pan.add(report.time_s, report.angle_rad)
+            if report.tilt_rad and not self.tilt.times_s and self.pan.times_s[1:]:
+                self.tilt.add(self.pan.times_s[-2], 0.0)
+            if report.tilt_rad or self.tilt.times_s:  # Most heads never tilt, and their poses are quicker to find.
+                self.tilt.add(report.time_s, report.tilt_rad)
 
     def at(self, stamp_s: float, age_s: float = 0.0) -> Pose:
         """For a step with that stamp, whose sound is that much older."""
-        if self.frames.uses_tf or not self._on_head:
+        if self.frames.uses_tf or not self._on_head or self.tilt.times_s:
             try:
                 self._last = self._in_three_dimensions(stamp_s, stamp_s - age_s)
             except TransformError as error:
@@ -194,7 +230,8 @@ class PoseBuffer:
             return AT_REST
         (pan, pan_rate), (yaw, yaw_rate) = self.pan.at(stamp_s - age_s), self.yaw.at(stamp_s - age_s)
         base = self.yaw.at(stamp_s)
-        return Pose(pan + yaw, pan_rate + yaw_rate, self.pan.at(stamp_s)[0] + base[0], *base)
+        self._last = Pose(pan + yaw, pan_rate + yaw_rate, self.pan.at(stamp_s)[0] + base[0], *base)
+        return self._last
 
     def in_mic_frame(self, point_m: Vector, frame: str, time_s: float) -> Vector:
         """A point of that frame as the microphones had it then. Raises TransformError."""
@@ -207,7 +244,9 @@ class PoseBuffer:
     def _mics(self, time_s: float) -> Rigid:
         if self.frames.mic_frame:
             return self.transforms.lookup(self.frames.base_frame_id, self.frames.mic_frame_id, time_s)
-        return Rigid(rotation=about_z(self.pan.at(time_s)[0] if self._on_head else 0.0))
+        if not self._on_head:
+            return Rigid()
+        return Rigid(rotation=product(about_z(self.pan.at(time_s)[0]), pitched_up(self.tilt.at(time_s)[0])))
 
     def _base(self, time_s: float) -> Quaternion:
         if self.frames.fixed_frame:
@@ -228,7 +267,7 @@ class PoseBuffer:
             latest_rad,
             yaw_rad,
             (yaw_rad - _heading_and_tilt(self._base(stamp_s - RATE_SPAN_S), yaw_rad)[0]) / RATE_SPAN_S,
-            self.pan.at(sound_s)[1],
+            math.hypot(self.pan.at(sound_s)[1] * (self.frames.uses_tf or not self._on_head), self.tilt.at(sound_s)[1]),
             tilt,
             latest_tilt,
             base_tilt,

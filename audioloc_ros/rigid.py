@@ -7,6 +7,8 @@ Vector = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
 
 ORIGIN: Vector = (0.0, 0.0, 0.0)
+UP: Vector = (0.0, 0.0, 1.0)
+DOWN: Vector = (0.0, 0.0, -1.0)
 LEVEL: Quaternion = (0.0, 0.0, 0.0, 1.0)
 
 
@@ -15,9 +17,21 @@ def about_z(angle_rad: float) -> Quaternion:
     return 0.0, 0.0, math.sin(angle_rad / 2), math.cos(angle_rad / 2)
 
 
-def toward(azimuth_rad: float) -> Vector:
-    """The unit vector in the xy plane."""
-    return math.cos(azimuth_rad), math.sin(azimuth_rad), 0.0
+def pitched_up(angle_rad: float) -> Quaternion:
+    """A tilt that raises the x axis."""
+    return 0.0, -math.sin(angle_rad / 2), 0.0, math.cos(angle_rad / 2)
+
+
+def toward(azimuth_rad: float, elevation_rad: float = 0.0) -> Vector:
+    """The unit vector in that direction."""
+    level = math.cos(elevation_rad)
+    return level * math.cos(azimuth_rad), level * math.sin(azimuth_rad), math.sin(elevation_rad)
+
+
+def angles_of(vector: Vector) -> tuple[float, float]:
+    """Its azimuth and elevation."""
+    x, y, z = vector
+    return math.atan2(y, x), math.atan2(z, math.hypot(x, y))
 
 
 def inverse(q: Quaternion) -> Quaternion:

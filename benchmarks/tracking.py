@@ -5,6 +5,7 @@
 1. What the Elman network adds: the same bearings go to each predictor, the Kalman filter being tuned on the answer.
 2. The closed loop on a walking talker, beside turning to the last bearing heard with the same motor limits.
 3. A talker anywhere in 360°, with a joint that turns freely and a noisy motor.
+4. The same with four microphones on a pan-tilt head, and a talker from 20° below to 45° above.
 """
 
 import math
@@ -20,7 +21,10 @@ from audioloc_ros.evaluation.report import Table
 from audioloc_ros.experiments.closed_loop import run_closed_loop
 from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.hearing.localizer import Localizer
+from audioloc_ros.hearing.settings import as_settings
+from audioloc_ros.rigid import toward
 from audioloc_ros.simulation import paths
+from audioloc_ros.simulation.settings import TETRAHEDRON_M
 from audioloc_ros.simulation.world import Emitter, World
 from audioloc_ros.tracking.predictors.kalman import Kalman
 from audioloc_ros.tracking.settings import TrackerSettings
@@ -29,15 +33,17 @@ from audioloc_ros.tracking.tracks import Track, Tracks
 from audioloc_ros.tracking.tuning import TrackerTuning
 
 WALK_S, LEADS_S = 40, (0.2, 0.5, 1.0)
+PAIR, FREE = Geometry.pair(0.25), {"pan_min": -1e6, "pan_max": 1e6}
 
 
-def world(scenery, path, seconds, noise=0.05):
+def world(scenery, path, seconds, noise=0.05, geometry=PAIR, elevation_rad=0.0):
     phrases = [
         np.r_[scenery.speech(2.5), np.zeros(int(scenery.rng.uniform(0.1, 0.8) * RATE))]
         for _ in range(int(seconds / 2.5) + 1)
     ]
     room = scenery.room(scenery.rng.uniform(0.25, 0.55))
-    return World(room, Geometry.pair(0.25), RATE, [Emitter(np.concatenate(phrases), path)], noise, 0.1, room.seed)
+    talker = Emitter(np.concatenate(phrases), path, elevation_rad=elevation_rad)
+    return World(room, geometry, RATE, [talker], noise, 0.1, room.seed)
 
 
 def forecasts(walks, lead_s, tuning=None, **settings):
@@ -116,18 +122,28 @@ def pointing(scenery):
 
 
 def all_round(scenery, trials=100):
-    config, faced = RIG.changed(head={"pan_min": -1e6, "pan_max": 1e6}), 0
+    config, faced = RIG.changed(head=FREE), 0
     for azimuth in scenery.rng.uniform(-math.pi, math.pi, trials):
         *_, last = run_closed_loop(world(scenery, paths.standing(azimuth), 2), config, 2)
         faced += abs(wrap(last.pan_rad - azimuth)) < math.radians(5)
     print(f"\nFaced within 5° after 2 s: {faced} of {trials} trials.")
 
 
+def looking_up(scenery, trials=100):
+    config = RIG.changed(azimuth=as_settings(TETRAHEDRON_M), head=FREE | {"tilt_min": -0.6, "tilt_max": 1.0})
+    faced = 0
+    for azimuth, elevation in np.radians(scenery.rng.uniform([-180, -20], [180, 45], (trials, 2))):
+        room = world(scenery, paths.standing(azimuth), 2, geometry=Geometry(TETRAHEDRON_M), elevation_rad=elevation)
+        *_, last = run_closed_loop(room, config, 2)
+        faced += np.dot(toward(last.pan_rad, last.tilt_rad), toward(azimuth, elevation)) > math.cos(math.radians(5))
+    print(f"\nWith pan and tilt, faced within 5° after 2 s: {faced} of {trials} trials.")
+
+
 @click.command()
-@click.option("--only", type=click.Choice(["ablation", "pointing", "all_round"]))
+@click.option("--only", type=click.Choice(["ablation", "pointing", "all_round", "looking_up"]))
 @scenery_options
 def main(scenery: Scenery, only):
-    for part in (ablation, pointing, all_round):
+    for part in (ablation, pointing, all_round, looking_up):
         if only in (None, part.__name__):
             part(scenery)
 

@@ -15,6 +15,8 @@ string context               # The most responsible cerebellar model; empty befo
 string[] contexts            # Every model's name.
 float64[] responsibilities   # Every model's share of the correction, in the same order; what is left of 1 is for none.
 float64[] mic_positions_m    # x and y of each microphone in turn.
+float64[] mic_heights_m      # z of each; empty if all are level.
+bool sources_below           # The side of a flat array or a pair on which the sources are taken to be.
 float64 sound_speed_m_s      # At the configured temperature.
 float32[] spectrum_frames    # Real and imaginary parts by frame, microphone and bin; empty after the cerebellum.
 float32[] spectrum_weights   # By frame and bin: how far each is trusted to hold direct sound.

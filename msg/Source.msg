@@ -9,3 +9,6 @@ float64 overshoot    # The share by which its delay exceeds the longest possible
 float64 jitter_rad   # How far echoes make its bearing wander while it stands; 0 if it is to be taken as it is.
 float64 speech       # The probability that it is speech.
 float64 level_db     # At the microphones while it sounds, from 60 Hz to 7 kHz, in dB of full scale.
+
+float64 elevation_rad         # From all recent evidence; positive up. NaN where the microphones cannot tell.
+float64 elevation_spread_rad  # Its standard deviation; NaN with it.

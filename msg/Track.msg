@@ -13,3 +13,8 @@ bool ambiguous                 # Its mirror image behind the microphones is stil
 bool tentative                 # It may be the steady background, which is still being learned. Move no motor for it.
 float64 speech                 # The probability that it is speech.
 float64 level_db               # At the microphones while it sounds, in dB of full scale.
+
+# All three are NaN while the elevation is unknown. A prediction has the same elevation.
+float64 elevation_in_head_rad  # Seen from the microphones; positive up.
+float64 elevation_in_base_rad  # Seen from the microphones, with the base's axes.
+float64 elevation_spread_rad   # Its standard deviation.

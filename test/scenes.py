@@ -6,12 +6,16 @@ from scipy.signal import fftconvolve
 from audioloc_ros.events import Audio
 from audioloc_ros.hearing.geometry import microphones
 from audioloc_ros.hearing.localizer import Localizer
-from audioloc_ros.hearing.settings import HearingSettings
+from audioloc_ros.hearing.settings import HearingSettings, as_settings
+from audioloc_ros.rigid import toward
 from audioloc_ros.simulation import sounds
 from audioloc_ros.simulation.room import Room
+from audioloc_ros.simulation.settings import TETRAHEDRON_M
 
 RATE = 16000
 ROOM = Room()
+SOLID = as_settings(TETRAHEDRON_M)
+FLAT = {"mic_positions": (0.04, 0, 0, 0.04, -0.04, 0, 0, -0.04)}
 
 
 def rig(**settings):
@@ -19,10 +23,11 @@ def rig(**settings):
     return HearingSettings(**{"mic_spacing": 0.25} | settings)
 
 
-def placed(sound, azimuth_deg, room=ROOM, rate=RATE, **settings):
+def placed(sound, azimuth_deg, room=ROOM, rate=RATE, elevation_deg=0, **settings):
     """The sound as the microphones hear it from 1.5 m."""
     geometry, _ = microphones(rig(**settings))
-    response = room.response(geometry, np.radians(azimuth_deg), 1.5, rate)
+    level_m, _, height_m = 1.5 * np.array(toward(0.0, np.radians(elevation_deg)))
+    response = room.response(geometry, np.radians(azimuth_deg), level_m, rate, height_m=height_m)
     return 0.03 * fftconvolve(sound[:, None], response, axes=0)[: len(sound)]
 
 

@@ -97,7 +97,7 @@ def test_a_neck_with_no_microphones_on_it_turns_to_the_talker_and_stops():
     world = World(Room(rt60_s=0.2), Geometry.pair(0.25), RATE, [emitter])
     chest = SimpleNamespace(rate_hz=RATE, time_s=0.0)
 
-    def render(count, _):
+    def render(count, *_):
         audio = world.render(count, 0.0)
         chest.time_s = world.time_s
         return audio

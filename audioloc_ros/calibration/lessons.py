@@ -112,7 +112,7 @@ class Lessons:
         if not near:
             return
         _, utterance, segment = min(near, key=lambda entry: entry[0])
-        broadside_rad = segment.manifold.geometry.broadside_rad
+        broadside_rad = segment.manifold.geometry.cone_rad
         try:
             azimuth_rad, self.fault = self._azimuth_rad(lesson, broadside_rad), ""
         except TransformError as error:

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from audioloc_ros.cerebellum.manifold import Positions
 from audioloc_ros.cerebellum.settings import MAX_CONTEXTS, check_name
 from audioloc_ros.errors import InputError
+from audioloc_ros.hearing.settings import HearingSettings, Positions
 
 MAX_TRIALS = 200
 SAME_PLACE_M = 1e-4
@@ -59,7 +59,9 @@ class Bank:
         """This bank, ready for those microphones and that method. Raises InputError if it was taught with others."""
         if not self.contexts:
             return replace(self, positions_m=positions_m, method=method)
-        if len(positions_m) != len(self.positions_m) or not np.allclose(positions_m, self.positions_m, 0, SAME_PLACE_M):
+        if np.shape(positions_m) != np.shape(self.positions_m) or not np.allclose(
+            positions_m, self.positions_m, 0, SAME_PLACE_M
+        ):
             raise InputError(
                 f"{self.origin} was taught with {describe_microphones(self.positions_m)}, "
                 f"not with {describe_microphones(positions_m)}; use those settings or another bank"
@@ -132,7 +134,6 @@ def thinned(trials: Iterable[Trial]) -> tuple[Trial, ...]:
 
 def describe_microphones(positions_m: Positions) -> str:
     """In the terms in which users set them."""
-    (left_x, left_y), (right_x, right_y) = positions_m[:2]
-    if len(positions_m) == 2 and left_x == right_x == 0 and left_y == -right_y > 0:
-        return f"a pair {left_y - right_y:g} m apart"
-    return "microphones at " + " ".join(f"({x:g}, {y:g})" for x, y in positions_m)
+    if spacing_m := HearingSettings().or_positions(positions_m).mic_spacing:
+        return f"a pair {spacing_m:g} m apart"
+    return "microphones at " + " ".join(f"({', '.join(f'{value:g}' for value in place)})" for place in positions_m)

@@ -16,9 +16,8 @@ import numpy as np
 from audioloc_ros.angles import wrap
 from audioloc_ros.hearing.geometry import GRID_STEP_RAD, Geometry
 from audioloc_ros.hearing.percept import FREQUENCIES_HZ, Source
+from audioloc_ros.hearing.settings import Positions
 from audioloc_ros.hearing.srp import diffuse_coherence
-
-Positions = tuple[tuple[float, float], ...]
 
 CELL_RAD = math.radians(2)
 MAX_TDOA = 1.7

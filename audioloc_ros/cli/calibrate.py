@@ -9,19 +9,22 @@ import click
 from rich.console import Console
 from rich.progress import Progress
 
-from audioloc_ros.calibration.labels import LabelledSound, held_back_errors
+from audioloc_ros.calibration.labels import LabelledSound, Span, held_back_errors
 from audioloc_ros.calibration.sweep import Sweep
 from audioloc_ros.cerebellum.bank import Bank, Trial
 from audioloc_ros.cerebellum.manifold import manifold_of
 from audioloc_ros.cli.options import EXISTING_FILE, RECORDING, hearing_options, recorded_config, recording_options
 from audioloc_ros.config import Config
 from audioloc_ros.errors import InputError
+from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.hearing.percept import STEP_S, Percept
 from audioloc_ros.io.bank_store import load_bank, update_bank
 from audioloc_ros.io.recording import Recording, open_recording
 from audioloc_ros.io.settings import ReadOptions
 from audioloc_ros.io.tables import Label, read_labels
 from audioloc_ros.pipeline import Pipeline
+from audioloc_ros.pose import azimuth_of
+from audioloc_ros.rigid import toward
 
 
 @click.command()
@@ -53,7 +56,7 @@ def calibrate(
     trials: tuple[Trial, ...]
     if labels:
         own = _of_context(read_labels(labels, recording.duration_s, recording.path), context, labels)
-        sound = LabelledSound([label[:3] for label in own], manifold)
+        sound = LabelledSound([_as_heard(label, manifold.geometry) for label in own], manifold)
         _listen(recording, pipeline, sound.hear)
         trials = sound.trials()
     else:
@@ -70,6 +73,13 @@ def calibrate(
     click.echo(f"Taught {context!r} {len(trials)} lessons, from {low:.0f}° to {high:.0f}°.")
     click.echo(errors or "That is too few to hold any back, so the error is unknown.")
     click.echo("\n".join([*notes, f"Saved {bank}, with {', '.join(map(repr, saved.contexts))}."]))
+
+
+def _as_heard(label: Label, geometry: Geometry) -> Span:
+    """To a line, a source above it has the azimuth of the level one with the same delay."""
+    if not label.elevation_rad:
+        return label[:3]
+    return label.start_s, label.end_s, azimuth_of(toward(label.azimuth_rad, label.elevation_rad), geometry.cone_rad)
 
 
 def _of_context(labels: list[Label], context: str, path: Path) -> list[Label]:

@@ -11,7 +11,7 @@ import click
 
 from audioloc_ros.config import Config, Nodes, overlaid, read_parameters
 from audioloc_ros.errors import InputError
-from audioloc_ros.hearing.settings import NO_GEOMETRY, HearingSettings
+from audioloc_ros.hearing.settings import HearingSettings
 from audioloc_ros.io.recording import Recording, open_recording
 from audioloc_ros.io.settings import ReadOptions
 from audioloc_ros.replay import layered
@@ -47,6 +47,7 @@ HEARING_OPTIONS: dict[str, dict[str, Any]] = {
     "mic_spacing": {"metavar": "METRES"},
     "array": {},
     "mic_positions": {"type": _list_of(float, "metres such as 0,0.1,0,-0.1"), "metavar": "X1,Y1,X2,Y2..."},
+    "mic_heights": {"type": _list_of(float, "metres such as 0,0,0,0.05"), "metavar": "Z1,Z2..."},
     "channels": {"type": _list_of(int, "channel numbers such as 1,2"), "metavar": "1,2"},
     "method": {},
 }
@@ -55,7 +56,7 @@ HEARING_OPTIONS: dict[str, dict[str, Any]] = {
 def given_settings(*layers: Nodes, **instead: Any) -> Nodes:
     """What the user chose for the running command: the --config file, the hearing options over it, then `layers`."""
     options = click.get_current_context().params | instead
-    if sum(options[name] is not None for name in NO_GEOMETRY) > 1:
+    if sum(options[name] is not None for name in ("mic_spacing", "array", "mic_positions")) > 1:
         raise InputError("give only one of --mic-spacing, --array and --mic-positions")
     typed = {"azimuth": {name: options[name] for name in HEARING_OPTIONS}}
     return overlaid(read_parameters(options["config"], options.get("namespace")), typed, *layers)

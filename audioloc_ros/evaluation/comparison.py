@@ -14,7 +14,8 @@ from audioloc_ros.evaluation.scoring import FIGURES, Score
 METHOD = (
     "Every 100 ms of each label, from 200 ms after its source starts, the newest bearing so far is compared with the "
     "truth. Heard: how often that bearing was fresh. False: bearings more than a second after any label. Prediction: "
-    "the tracker's, made one lead time earlier. Head: how far the recorded head pointed from the source."
+    "the tracker's, made one lead time earlier. Head: how far the recorded head pointed from the source. "
+    "Elevation: where both the label and that bearing have one."
 )
 
 

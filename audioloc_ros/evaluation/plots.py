@@ -61,14 +61,16 @@ DOTS: dict[str, Any] = {"marker": ".", "markersize": 2.5, "linestyle": ""}
 
 
 def draw_trace(trace: Trace, labels: Sequence[Label] = (), title: str = "") -> Figure:
-    """The map with bearings and truth on it; the tracking, seen from the base; the responsibilities, if any."""
-    rows = 3 if trace.responsibilities else 2
+    """The map with bearings and truth on it; the tracking, seen from the base; any elevation and responsibilities."""
+    elevated = bool(np.isfinite(trace.elevation_deg).any())
+    rows = 2 + elevated + bool(trace.responsibilities)
     figure, axes = new_figure(
-        rows, height=0.8 + 2.1 * rows, sharex=True, gridspec_kw={"height_ratios": [3, 2.2, 1.3][:rows]}
+        rows, height=0.8 + 2.1 * rows, sharex=True, gridspec_kw={"height_ratios": [3, 2.2, 1.3, 1.3][:rows]}
     )
     shown = slice(None, None, 1 + len(trace.time_s) // MOST_POINTS)
     truth = ticks(labels)
-    truth_s, truth_deg = (values[:: 1 + len(values) // MOST_POINTS] for values in (truth.time_s, truth.azimuth_deg))
+    sampled = slice(None, None, 1 + len(truth.time_s) // MOST_POINTS)
+    truth_s, truth_deg = truth.time_s[sampled], truth.azimuth_deg[sampled]
     _map(axes[0], trace)
     pan_deg = np.interp(truth_s, trace.time_s, trace.pan_deg)
     if labels:
@@ -82,11 +84,18 @@ def draw_trace(trace: Trace, labels: Sequence[Label] = (), title: str = "") -> F
         axes[1].plot(trace.time_s[shown], wrapped(trace.pan_deg[shown]), color="#222222", linewidth=1, label="head")
     axes[1].set(ylabel="from the base (°)")
     axes[1].grid(alpha=0.3)
+    if elevated:
+        if any(label.elevation_rad is not None for label in labels):
+            above_deg = np.degrees(np.array([label.elevation_rad for label in labels], float))
+            axes[2].plot(truth_s, above_deg[truth.label[sampled]], **TRUTH)
+        axes[2].plot(trace.time_s[shown], trace.elevation_deg[shown], color="#c1121f", label="bearing", **DOTS)
+        axes[2].set(ylabel="elevation (°)")
+        axes[2].grid(alpha=0.3)
     if trace.responsibilities:
         times_s = (np.arange(len(trace.map)) + 0.5) * trace.slice_s
         names = list(map(literal, trace.responsibilities))
-        axes[2].stackplot(times_s, *trace.responsibilities.values(), labels=names, alpha=0.8)
-        axes[2].set(ylabel="responsibility", ylim=(0, 1))
+        axes[-1].stackplot(times_s, *trace.responsibilities.values(), labels=names, alpha=0.8)
+        axes[-1].set(ylabel="responsibility", ylim=(0, 1))
     for panel in axes:
         columns = 1 + len(panel.get_legend_handles_labels()[1]) // 6
         panel.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8, frameon=False, markerscale=1.6, ncol=columns)

@@ -34,6 +34,7 @@ FIGURES = {
     "prediction_error_deg": "prediction error (°)",
     "head_error_deg": "head error (°)",
     "context_percent": "context right (%)",
+    "elevation_error_deg": "elevation error (°)",
 }
 
 
@@ -56,6 +57,7 @@ class Score:
     heard: np.ndarray
     prediction_error_deg: np.ndarray  # only where the source had been found one lead before
     head_error_deg: np.ndarray  # empty for a head that never turned
+    elevation_error_deg: np.ndarray  # only where the label has one, and so had the newest bearing
     false: np.ndarray  # an entry for each step away from every label
     contexts: Counter[tuple[str, str]]  # labels by true and named context
 
@@ -79,6 +81,7 @@ class Score:
             _mean(abs(self.prediction_error_deg)),
             _mean(abs(self.head_error_deg)),
             100 * right / self.contexts.total() if self.contexts else math.nan,
+            _mean(abs(self.elevation_error_deg)),
         ]
 
 
@@ -91,7 +94,7 @@ def ticks(labels: Sequence[Label]) -> Ticks:
     """The middle of every 100 ms of each label. A short label, as of a moving source, is read at its own middle."""
     runs: list[list[Any]] = []  # onset, end and latest azimuth of each source that may still go on
     run_of = []
-    for start_s, end_s, azimuth_rad, _ in labels:
+    for start_s, end_s, azimuth_rad, *_ in labels:
         runs = [run for run in runs if run[1] > start_s - TICK_S]
         run = next((run for run in runs if abs(wrap(run[2] - azimuth_rad)) < math.radians(JUMP_DEG)), None)
         if run is None:
@@ -117,14 +120,19 @@ def score(trace: Trace, labels: Sequence[Label]) -> Score:
     reach_s = np.maximum.accumulate(ends_s)
     heading_deg = np.interp(time_s, trace.time_s, trace.heading_deg)
 
+    elevations_deg = np.degrees(np.array([each.elevation_rad for each in labels], float))
+
     def nearest(estimate_deg: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        truth_deg = np.degrees(azimuths_rad[label])
+        """Each tick's label, and the error."""
+        chosen = label.copy()
         firsts, lasts = np.searchsorted(reach_s, time_s), np.searchsorted(starts_s, time_s)
         for tick in np.flatnonzero(lasts - firsts > 1):
-            span = slice(firsts[tick], lasts[tick])
-            active_deg = np.degrees(azimuths_rad[span][ends_s[span] >= time_s[tick]])
-            truth_deg[tick] = active_deg[np.argmin(abs(wrapped(active_deg - estimate_deg[tick])))]
-        return truth_deg, wrapped(estimate_deg - truth_deg)
+            active = firsts[tick] + np.flatnonzero(ends_s[firsts[tick] : lasts[tick]] >= time_s[tick])
+            misses_deg = wrapped(np.degrees(azimuths_rad[active]) - estimate_deg[tick])
+            chosen[tick] = active[
+                np.hypot(misses_deg, np.nan_to_num(elevations_deg[active] - above_deg[tick])).argmin()
+            ]
+        return chosen, wrapped(estimate_deg - np.degrees(azimuths_rad[chosen]))
 
     def held(values_deg: np.ndarray, at_s: np.ndarray) -> np.ndarray:
         """The newest value, or where the head started, for the head as it points at the tick."""
@@ -139,13 +147,16 @@ def score(trace: Trace, labels: Sequence[Label]) -> Score:
     bearing = np.isfinite(trace.azimuth_deg)
     quiet = trace.time_s > np.r_[-np.inf, reach_s][np.searchsorted(starts_s, trace.time_s)] + HANGOVER_S
     named = ((each.context, trace.context[step]) for each, step in zip(labels, step_at(ends_s), strict=True))
-    truth_deg, error_deg = nearest(held(trace.azimuth_deg, time_s))
+    above_deg = np.r_[np.nan, trace.elevation_deg[bearing]][np.searchsorted(trace.time_s[bearing], time_s, "right")]
+    chosen, error_deg = nearest(held(trace.azimuth_deg, time_s))
+    elevation_error_deg = above_deg - elevations_deg[chosen]
     return Score(
-        truth_deg,
+        np.degrees(azimuths_rad[chosen]),
         error_deg,
         bearing[step_at(time_s)],
         nearest(held(trace.predicted_deg, time_s - trace.lead_s))[1][predictable],
         nearest(np.zeros(len(time_s)))[1] if np.ptp(trace.pan_deg) else np.zeros(0),
+        elevation_error_deg[np.isfinite(elevation_error_deg)],
         bearing[quiet],
         Counter(pair for pair in named if pair[0] and trace.responsibilities),
     )

@@ -30,6 +30,8 @@ class Trace:
     speech: np.ndarray
     pan_deg: np.ndarray
     heading_deg: np.ndarray  # pan plus the base's yaw, continuous across full turns
+    elevation_deg: np.ndarray
+    elevation_spread_deg: np.ndarray
     context: list[str]
     fault: list[str]
     lead_s: float
@@ -53,6 +55,8 @@ def trace_of(estimates: Iterable[Estimate], duration_s: float, slices: int = PLO
         azimuth, speech = (track.azimuth_in_head_rad, track.speech) if track and track.heard else (math.nan, math.nan)
         predicted, confidence = (track.predicted_in_head_rad, track.confidence) if track else (math.nan, 0.0)
         numbers.extend((heard.time_s, azimuth, predicted, confidence, speech, pose.pan_rad, pose.latest_heading_rad))
+        elevation = (track.elevation_in_head_rad, track.elevation_spread_rad) if track and track.heard else (None, None)
+        numbers.extend([math.nan if rad is None else rad for rad in elevation])
         contexts.append(corrected.context)
         faults.append(corrected.fault or corrected.warning)
         faulty += bool(corrected.fault)
@@ -61,7 +65,7 @@ def trace_of(estimates: Iterable[Estimate], duration_s: float, slices: int = PLO
         for name, share in corrected.responsibilities.items():
             shares[name][place] = share
     require_sound(len(faults), faulty, dict.fromkeys(faults))
-    columns: Any = np.frombuffer(numbers).reshape(-1, 7).T  # in the order of Trace's fields
+    columns: Any = np.frombuffer(numbers).reshape(-1, 9).T  # in the order of Trace's fields
     for angles in (*columns[1:3], *columns[5:]):
         np.degrees(angles, out=angles)  # in place, since two hours of them take 10 MB
     rest: Any = contexts, faults, tracks.lead_s, slice_s, np.degrees(heard.geometry.grid_rad), maps, dict(shares)

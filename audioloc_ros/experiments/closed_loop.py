@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from audioloc_ros.config import Config
+from audioloc_ros.events import Pan
 from audioloc_ros.head.controller import HeadController
 from audioloc_ros.head.guard import Guard
 from audioloc_ros.pipeline import Estimate, Pipeline
@@ -14,11 +15,12 @@ TICK_S = 0.016
 
 
 class Tick(NamedTuple):
-    """The head's angle at one time, and the estimates that had just been made."""
+    """The head's angles at one time, and the estimates that had just been made."""
 
     time_s: float
     pan_rad: float
     estimates: list[Estimate]
+    tilt_rad: float
 
 
 def run_closed_loop(
@@ -30,16 +32,16 @@ def run_closed_loop(
 ) -> Iterator[Tick]:
     """The motor reaches each command one tick later. `target` picks what the controller follows."""
     pipeline, guard = Pipeline(config), Guard(config.head)
-    controller = HeadController(config.head, guard.joints[0])
-    pan_rad = 0.0
+    controller = HeadController(config.head, *guard.joints)
+    pan_rad = tilt_rad = 0.0
     for _ in range(round(seconds / TICK_S)):
         yaw_rad = base_yaw(world.time_s + TICK_S)
-        audio = world.render(round(TICK_S * world.rate_hz), pan_rad + yaw_rad)
-        pipeline.poses.pan.add(world.time_s, pan_rad)
+        audio = world.render(round(TICK_S * world.rate_hz), pan_rad + yaw_rad, tilt_rad)
+        pipeline.poses.add(Pan(world.time_s, pan_rad, tilt_rad))
         pipeline.poses.yaw.add(world.time_s, yaw_rad)
         estimates = pipeline.step(audio)
         for estimate in estimates:
             controller.follow(target(estimate), world.time_s)
-        yield Tick(world.time_s, pan_rad, estimates)
+        yield Tick(world.time_s, pan_rad, estimates, tilt_rad)
         guard.step(controller.goals(world.time_s), world.time_s)
-        pan_rad = guard.angles_rad[0]
+        pan_rad, tilt_rad = guard.angles_rad

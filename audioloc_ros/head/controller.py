@@ -4,8 +4,10 @@ import math
 from dataclasses import dataclass
 
 from audioloc_ros.angles import wrap
+from audioloc_ros.head.dead_band import DeadBand
 from audioloc_ros.head.guard import Goal, Joint, clamp
 from audioloc_ros.head.settings import ControlSettings
+from audioloc_ros.head.tilt import TiltController
 from audioloc_ros.head.tuning import TUNING
 from audioloc_ros.tracking.tracks import Track, Tracks
 
@@ -34,9 +36,9 @@ class HeadController:
         """Whether it has stopped turning toward a sound that it never comes to face."""
         return False
 
-    def __init__(self, settings: ControlSettings, pan: Joint) -> None:
-        """`pan` is the guard's joint, which is only read here."""
-        self.settings, self._pan = settings, pan
+    def __init__(self, settings: ControlSettings, pan: Joint, tilt: Joint | None = None) -> None:
+        """The joints are the guard's, and are only read here."""
+        self.settings, self._pan, self._tilt = settings, pan, tilt and TiltController(tilt)
         self._probed_s = -math.inf
         self._track_id: int | None = None
         self._steps_heard = self._probes = 0
@@ -44,14 +46,14 @@ class HeadController:
 
     def hold(self) -> None:
         """Brake, and stay until told otherwise."""
-        self._tilt: Goal | None = None
+        self.aim_tilt(math.nan)
         self.drop_target()
 
     def drop_target(self) -> None:
         """The same for pan alone."""
         self._goal: _Target | None = None
         self._probe_rad: float | None = None
-        self._resting = True
+        self._dead_band = DeadBand()
 
     def follow(self, tracks: Tracks, now_s: float) -> None:
         """Take the attended track as the target."""
@@ -78,6 +80,8 @@ class HeadController:
         else:
             self._goal = _Target(track.azimuth_in_base_rad, 0.0, now_s, now_s)
         self._plan_probe(track)
+        if self._tilt:
+            self._tilt.follow(track)
 
     def aim_pan(self, angle_rad: float, now_s: float) -> None:
         """Turn to that angle instead of following, until the order goes stale."""
@@ -85,13 +89,14 @@ class HeadController:
             self._goal, self._probe_rad = _Target(angle_rad, 0.0, now_s, now_s, exact=True), None
 
     def aim_tilt(self, angle_rad: float) -> None:
-        """Two microphones give no elevation, so tilt is ordered from outside."""
-        if math.isfinite(angle_rad):
-            self._tilt = Goal(clamp(angle_rad, self.settings.tilt_min, self.settings.tilt_max))
+        """Keep that tilt instead of following; or with NaN, follow again."""
+        if self._tilt and not math.isinf(angle_rad):
+            self._tilt.order(None if math.isnan(angle_rad) else angle_rad)
 
     def goals(self, now_s: float, delay_s: float = 0.0) -> tuple[Goal | None, Goal | None]:
         """Where pan and tilt should be, for a back end that adds that delay. None brakes."""
-        return self._pan_goal(now_s, delay_s), self._tilt
+        following = self._goal is not None and not self._goal.exact and self._fresh(self._goal, now_s)
+        return self._pan_goal(now_s, delay_s), self._tilt.goal(self.settings, following) if self._tilt else None
 
     def _fresh(self, goal: _Target, now_s: float) -> bool:
         return abs(now_s - goal.given_s) <= self.settings.stale_time
@@ -103,7 +108,7 @@ class HeadController:
         if goal.exact:
             return Goal(clamp(goal.angle_rad, settings.pan_min, settings.pan_max))
         if self._probe_rad is not None:
-            self._resting = False
+            self._dead_band.resting = False
             if abs(self._probe_rad - pan.angle_rad) > 0.1 * settings.probe:
                 self._probed_s = now_s
                 return Goal(self._probe_rad)
@@ -113,10 +118,7 @@ class HeadController:
         wanted_rad = goal.angle_rad + goal.rate_rad_s * (now_s + delay_s + settings.motor_delay - goal.time_s)
         angle_rad = self._reachable(wanted_rad)
         rate = goal.rate_rad_s if settings.pan_min < angle_rad < settings.pan_max else 0.0
-        error = abs(angle_rad - pan.angle_rad)
-        arrived = error < 1e-3 + TUNING.arrived_share * settings.dead_band and not rate
-        self._resting = error <= settings.dead_band if self._resting else arrived
-        return None if self._resting else Goal(angle_rad, rate)
+        return self._dead_band.passed(Goal(angle_rad, rate), pan.angle_rad, settings.dead_band)
 
     def _reachable(self, direction_rad: float) -> float:
         """The nearest pan angle that faces that way; failing that, the limit that comes closest."""

@@ -32,7 +32,7 @@ class Drive:
         self.angles_rad = self._stirred_at = (0.0, 0.0)  # pan and tilt, as last reported
         self.guard = Guard(settings, carries_on=motor.ramps or motor.delay_s > 0)
         self._controller = (BaseController if settings.motor == "base" else HeadController)(
-            settings, self.guard.joints[0]
+            settings, *self.guard.joints[: settings.axes]
         )
         self._feedback = (Feedback(), Feedback())
         self._connection: int | None = None
@@ -79,8 +79,8 @@ class Drive:
             self._controller.aim_pan(pan_rad, now_s)
 
     def aim_tilt(self, tilt_rad: float) -> None:
-        """Tilt to an angle, and stay there."""
-        if self.enabled and len(self._joints) > 1:
+        """Tilt to an angle, and stay there; or with NaN, follow the elevation again."""
+        if self.enabled:
             self._controller.aim_tilt(tilt_rad)
 
     def step(self, now_s: float) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 
 from audioloc_ros.angles import unit_vectors, wrap
 from audioloc_ros.hearing.settings import ARRAYS, HearingSettings, Positions
+from audioloc_ros.rigid import DOWN, UP, Vector
 
 GRID_STEP_RAD = math.radians(1)
 ELEVATIONS_RAD = np.radians(np.arange(-90, 91, 2))
@@ -21,7 +22,7 @@ class Geometry:
 
     positions_m: Positions
     sound_speed_m_s: float = 343.2
-    below: bool = False  # The sources are under a flat array, not above it.
+    side: Vector = UP  # Both sides of a flat array sound alike; this points to the one on which the sources are.
 
     @cached_property
     def points_m(self) -> np.ndarray:
@@ -70,12 +71,22 @@ class Geometry:
         return int(np.sum(extents > THIN * extents[0]))
 
     @cached_property
+    def normal(self) -> np.ndarray:
+        """A unit vector along which the array is thinnest."""
+        return np.linalg.svd(self.baselines_m)[2][2]
+
+    @cached_property
     def broadside_rad(self) -> float | None:
         """The forward normal of an array that is a line from above, and so cannot tell front from back; else None."""
         _, extents, axes = np.linalg.svd(self.baselines_m[:, :2])
         if len(extents) > 1 and extents[1] > THIN * extents[0]:
             return None
         return wrap(2 * math.atan2(axes[1, 1], axes[1, 0])) / 2
+
+    @cached_property
+    def cone_rad(self) -> float | None:
+        """The broadside of a true line, whose bearing is that of a cone round it; else None."""
+        return self.broadside_rad if self.dimensions == 1 else None
 
     @cached_property
     def grid_rad(self) -> np.ndarray:
@@ -106,8 +117,8 @@ class Geometry:
 
     def faces(self, azimuths_rad: np.ndarray, elevations_rad: np.ndarray) -> np.ndarray:
         """Which directions are on that side of a flat array on which the sources are taken to be."""
-        ways, normal = unit_vectors(azimuths_rad, elevations_rad), np.linalg.svd(self.baselines_m)[2][2]
-        side = np.sign(normal[2]) * (-1 if self.below else 1) * (self.dimensions == 2 and self.broadside_rad is None)
+        ways, normal = unit_vectors(azimuths_rad, elevations_rad), self.normal
+        side = np.sign(normal @ self.side) * (self.dimensions == 2 and self.broadside_rad is None)
         return np.tensordot(side * normal, ways, 1) > -1e-6
 
 
@@ -120,4 +131,5 @@ def microphones(settings: HearingSettings) -> tuple[Geometry, list[int]]:
     """The geometry, and each microphone's channel in the input, counted from 0."""
     positions_m = settings.positions_m
     numbers = settings.channels or (settings.array and ARRAYS[settings.array][0]) or range(1, len(positions_m) + 1)
-    return Geometry(positions_m, sound_speed_m_s(settings.temperature)), [number - 1 for number in numbers]
+    geometry = Geometry(positions_m, sound_speed_m_s(settings.temperature), DOWN if settings.sources_below else UP)
+    return geometry, [number - 1 for number in numbers]

@@ -5,11 +5,12 @@ from collections import defaultdict
 import numpy as np
 
 from audioloc_ros.hearing.doa_filter import DoaFilter, likelihoods
+from audioloc_ros.hearing.elevation import ElevationFilter
 from audioloc_ros.hearing.features import Features
 from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.hearing.geometry_check import GeometryCheck
 from audioloc_ros.hearing.leaky import LeakySum
-from audioloc_ros.hearing.mask_network import forward
+from audioloc_ros.hearing.mask_network import fixed_point, forward
 from audioloc_ros.hearing.mounting import MountingTest
 from audioloc_ros.hearing.overshoot import TOO_WIDE, Overshoot
 from audioloc_ros.hearing.peaks import SourcePicker
@@ -24,7 +25,7 @@ class LearnedEstimator:
     """Holds the state of each part; `estimate` reads as the method."""
 
     def __init__(self, geometry: Geometry) -> None:
-        self._weights = shipped_weights("hearing")
+        self._weights = fixed_point(shipped_weights("hearing"))
         self._features = Features(geometry)
         self._srp = Srp(geometry, whitened=True)
         self._belief = DoaFilter(geometry)
@@ -32,6 +33,7 @@ class LearnedEstimator:
         self._overshoot = None if geometry.broadside_rad is None else Overshoot(geometry)
         self._mounting = MountingTest(geometry)
         self._check = GeometryCheck(self._srp) if len(geometry.pairs) > 1 else None
+        self._elevations = ElevationFilter(geometry, self._srp) if geometry.dimensions > 1 else None
         self._memories = defaultdict[int, LeakySum](LeakySum)
 
     def estimate(self, block: Block) -> list[Finding]:
@@ -53,4 +55,6 @@ class LearnedEstimator:
         if self._overshoot:
             for step in self._overshoot.overrule(phases, maps, active, sources):
                 misfits[step] = misfits[step] or ("" if solid[step] else TOO_WIDE)
+        if self._elevations:
+            self._elevations.mark(correlations, sources)
         return list(map(Finding, maps, masks.weights, sources, solid, misfits))

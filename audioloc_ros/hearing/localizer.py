@@ -1,6 +1,6 @@
 """The azimuth stage: audio in, percepts out."""
 
-from itertools import cycle, groupby
+from itertools import cycle, groupby, repeat
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from audioloc_ros.hearing import faults
 from audioloc_ros.hearing.classic import CrossCorrelation, GccPhat
 from audioloc_ros.hearing.geometry import microphones
 from audioloc_ros.hearing.learned import LearnedEstimator
+from audioloc_ros.hearing.levelled import LevelledEstimator, Stance
 from audioloc_ros.hearing.noise import OPENING_STEPS, NoiseEstimator
 from audioloc_ros.hearing.percept import FRAMES_PER_STEP, SOUND_AGE_S, STEP_S, Finding, Percept, Spectrum
 from audioloc_ros.hearing.settings import HearingSettings
@@ -19,7 +20,7 @@ from audioloc_ros.hearing.tuning import TUNING
 from audioloc_ros.pose import Pose, PoseBuffer
 
 BLOCK_S = 4.096  # A pair works through this much at once, and larger arrays less, which bounds the memory.
-Estimator = LearnedEstimator | GccPhat | CrossCorrelation
+Estimator = LearnedEstimator | LevelledEstimator | GccPhat | CrossCorrelation
 
 
 class Localizer:
@@ -60,25 +61,26 @@ class Localizer:
             self._after_gap = True
         if continuity is Continuity.RESTART:
             self.background = NoiseEstimator(self.geometry)
-            self._steady = SteadySound()
+            self._steady, self._stance = SteadySound(), Stance()
             self._faults, self._steps = faults.FaultWatch(self.geometry, self.channels), 0
         if continuity is Continuity.RESTART or self.settings.temperature != self._applied.temperature:
             self._applied, self._rate_hz = self.settings, audio.rate_hz
             self.geometry, _ = microphones(self.settings)
-            self._estimators: dict[tuple[int, ...], Estimator] = {}
+            self._estimators: dict[tuple[tuple[int, ...], Pose | None], Estimator] = {}
+            self._with_elevation = self.settings.method == "learned" and self.geometry.dimensions > 1
 
-    def _estimator(self, left_out: tuple[int, ...]) -> Estimator:
+    def _estimator(self, left_out: tuple[int, ...], stance: Pose | None) -> Estimator:
         """For the other microphones. Only a few are kept, however many come and go."""
-        if left_out not in self._estimators:
+        if (key := (left_out, stance)) not in self._estimators:
             geometry, settings = self.geometry.without(left_out), self.settings
             self._estimators = dict(list(self._estimators.items())[-2:])
             if settings.method == "learned":
-                self._estimators[left_out] = LearnedEstimator(geometry)
+                self._estimators[key] = LevelledEstimator(geometry, stance) if stance else LearnedEstimator(geometry)
             elif settings.method == "gcc-phat":
-                self._estimators[left_out] = GccPhat(geometry, settings.window)
+                self._estimators[key] = GccPhat(geometry, settings.window)
             else:
-                self._estimators[left_out] = CrossCorrelation(geometry, settings.window, self._rate_hz)
-        return self._estimators[left_out]
+                self._estimators[key] = CrossCorrelation(geometry, settings.window, self._rate_hz)
+        return self._estimators[key]
 
     def _perceive(self, cut: Cut, ends: list[int], times_s: list[float], missing: str) -> list[Percept]:
         frames, poses = by_step(cut.frames), [self._poses.at(time_s, SOUND_AGE_S) for time_s in times_s]
@@ -94,9 +96,10 @@ class Localizer:
         turns_rad = [pose.sense * pose.turn_rad_s * STEP_S for pose in poses]
         block, self._after_gap = Block(cut.samples, bounds, self._after_gap, spectra, sound, noise, turns_rad), False
         findings: list[Finding] = []
-        for left_out, run in groupby(health.left_out for health in healths):
+        stances = map(self._stance.at, poses) if self._with_elevation else repeat(None)
+        for (left_out, stance), run in groupby(zip((health.left_out for health in healths), stances, strict=False)):
             part = block.part(len(findings), len(findings) + len(list(run)), left_out, self.geometry)
-            findings += self._estimator(left_out).estimate(part)
+            findings += self._estimator(left_out, stance).estimate(part)
 
         steps = times_s, poses, healths, clipping, findings, spectra, cycle(channel_mean(noise.power[:, 0]))
         percepts = list(map(self._percept, *steps))
@@ -113,7 +116,7 @@ class Localizer:
         frames: np.ndarray,
         noise_power: np.ndarray,
     ) -> Percept:
-        fault = health.fault or pose.trouble(self.geometry.broadside_rad)
+        fault = health.fault or pose.trouble(self.geometry.broadside_rad, self._with_elevation)
         sources = [] if fault else found.sources
         for source in sources if health.doubtful or found.misfit else ():
             source.confidence = min(source.confidence, TUNING.doubted_confidence)

@@ -17,6 +17,7 @@ BANDS = 16
 ROWS = FRAMES_PER_STEP + 2  # of the last per-bin layer: each frame's weights, the pull, and the speech mask
 STEP_OUTPUTS = 5
 MAX_WEIGHT = 4.0
+INPUT_BITS, WEIGHT_BITS = 6, 9  # after the point, which leaves float32 exact up to 512
 MAX_KEEP = 0.98  # No memory is longer than the examples that it was trained on.
 
 
@@ -62,11 +63,27 @@ _SPREAD = np.array([np.interp(_places, _centres, row) for row in np.eye(BANDS)],
 _POOL = np.ascontiguousarray((_SPREAD / _SPREAD.sum(1, keepdims=True)).T)
 
 
+def fixed_point(weights: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """The weights for NumPy.
+
+    With its weights and inputs in fixed point, a dense layer's sums are exact in float32, in any order. So one large
+    product over many steps, which is several times quicker, gives the same bits as one step at a time.
+    """
+    return {name: _rounded(each, WEIGHT_BITS) if f"{name}_bias" in weights else each for name, each in weights.items()}
+
+
+def _rounded(values: np.ndarray, bits: int) -> np.ndarray:
+    shift = np.float32(1.5 * 2 ** (23 - bits))  # Beside this, float32 has only that many bits after the point.
+    values = values + shift
+    values -= shift
+    return values
+
+
 def forward(xp: Any, weights: Mapping[str, Any], features: Any, memory: Callable[[int], Any]) -> Masks:
     """Run on features (steps, FEATURES, bins). `memory(layer)` is that layer's `LeakySum`."""
 
     def dense(name: str, inputs: Any) -> Any:
-        return inputs @ weights[name] + weights[f"{name}_bias"]
+        return (_rounded(inputs, INPUT_BITS) if xp is np else inputs) @ weights[name] + weights[f"{name}_bias"]
 
     def sigmoid(logits: Any) -> Any:
         odds = xp.tanh(logits)
@@ -80,16 +97,16 @@ def forward(xp: Any, weights: Mapping[str, Any], features: Any, memory: Callable
 
     steps, (width, _), (context,) = len(features), weights["bin_2"].shape, weights["pooled_bias"].shape
     bins = rectified(weights["bin_2"] @ rectified(weights["bin_1"] @ features))
-    pooled = [(bins @ _POOL).reshape(steps, 1, -1), 0.5 * features[:, SPECTRUM : SPECTRUM + 1] + 0.5]
-    state = rectified(dense("pooled", xp.concatenate(pooled, axis=2)))
+    pooled = [(bins @ _POOL).reshape(steps, -1), 0.5 * features[:, SPECTRUM] + 0.5]
+    state = rectified(dense("pooled", xp.concatenate(pooled, axis=1)))
     for layer in range(sum(name.startswith("mix") for name in weights) // 2):
         gates = dense(f"gates_{layer}", state)
-        keep = MAX_KEEP * sigmoid(gates[..., :context])
-        past = memory(layer)(keep, (1 - keep) * gates[..., context:])
-        state = state + rectified(dense(f"mix_{layer}", xp.concatenate([state, past], axis=2)))
+        keep = MAX_KEEP * sigmoid(gates[:, :context])
+        past = memory(layer)(keep, (1 - keep) * gates[:, context:])
+        state = state + rectified(dense(f"mix_{layer}", xp.concatenate([state, past], axis=1)))
     out = dense("out", state)
-    last = out[..., :-STEP_OUTPUTS].reshape(steps, ROWS, -1)
+    last = out[:, :-STEP_OUTPUTS].reshape(steps, ROWS, -1)
     rows = sigmoid(last[..., :width] @ bins + last[..., width:] @ _SPREAD)
     trust = MAX_WEIGHT * rows[:, :FRAMES_PER_STEP]
     pull = (rows[:, -2] - 0.5) * (trust[:, 0] + trust[:, 1])
-    return Masks(trust, pull, rows[:, -1], *sigmoid(out[:, 0, -STEP_OUTPUTS:]).T)
+    return Masks(trust, pull, rows[:, -1], *sigmoid(out[:, -STEP_OUTPUTS:]).T)

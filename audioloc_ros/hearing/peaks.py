@@ -41,9 +41,12 @@ class SourcePicker:
     ) -> list[list[Source]]:
         """Each step's sources."""
         amounts = masks.activity * np.array([np.ones_like(masks.speech), masks.speech, _amplitudes(block, masks)])
-        tallies = likelihood[:, None] * amounts.T[:, :, None]
-        peaks, votes = [beliefs.argmax(1)], tallies[:, 0]
-        for row, kept in zip(tallies, self._kept[peaks[0]], strict=True):
+        # A step that the foremost source explains casts few votes elsewhere, or a broad peak's flanks would be listed.
+        fit, peaks = maps.shape[1] * np.add.reduce(likelihood * beliefs, 1, keepdims=True), [beliefs.argmax(1)]
+        tallies = (likelihood / (1 + fit * self._away[peaks[0]]))[:, None] * amounts.T[:, :, None]
+        votes = tallies[:, 0]
+        stayed = 1 / (1 + np.abs(block.turns_rad, dtype=np.float32) / GRID_STEP_RAD)  # A turn outdates the votes.
+        for row, kept in zip(tallies, self._kept[peaks[0]] * stayed[:, None], strict=True):
             row += kept * self._tallies
             self._tallies = row
         rest = votes

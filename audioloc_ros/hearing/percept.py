@@ -31,6 +31,8 @@ class Source:
     jitter_rad: float = 0.0  # how far echoes make its bearing wander while it stands; 0 if it is to be taken as it is
     speech: float = 0.0  # the probability that it is speech
     level_db: float = SILENT_DB  # at the microphones while it sounds, in the band that is heard, against full scale
+    elevation_rad: float | None = None  # from all recent evidence; None where the microphones cannot tell
+    elevation_spread_rad: float | None = None  # its standard deviation
 
 
 @dataclass(slots=True)
@@ -71,6 +73,8 @@ class Percept:
     warning: str = ""  # what is wrong with the microphones, though hearing goes on
     solid_head: bool = False  # A head between the microphones fits the sound better than open air.
 
-    def in_world(self, azimuth_rad: float) -> float:
-        """The direction in the fixed frame of a bearing in this step."""
-        return self.pose.to_world(azimuth_rad, self.geometry.broadside_rad)
+    def in_world(self, azimuth_rad: float, elevation_rad: float | None = None, assumed_rad: float = 0.0) -> float:
+        """The azimuth in the fixed frame of a bearing. One with no elevation has the assumed one in that frame."""
+        if elevation_rad is None:
+            return self.pose.to_world(azimuth_rad, self.geometry.broadside_rad, assumed_rad)
+        return self.pose.located(azimuth_rad, elevation_rad)[0]

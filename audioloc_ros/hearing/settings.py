@@ -24,7 +24,7 @@ ARRAYS = {  # the raw channels, and each one's x and y in metres
 Positions = tuple[tuple[float, ...], ...]  # each microphone's x and y, and its z unless all are level
 MAX_MICROPHONES = 16
 SPACING_M = (0.01, 1.0)
-NO_GEOMETRY = {"mic_spacing": 0.0, "array": "", "mic_positions": ()}
+NO_GEOMETRY = {"mic_spacing": 0.0, "array": "", "mic_positions": (), "mic_heights": ()}
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,12 @@ class HearingSettings(FrameSettings):
     array: str = setting("", "A preset that gives the positions and channels.", choices=("", *ARRAYS))
     mic_positions: tuple[float, ...] = setting(
         (), "x and y of each microphone in turn, for any other array.", unit="metres", low=-1.0, high=1.0
+    )
+    mic_heights: tuple[float, ...] = setting(
+        (), "z of each microphone in turn, if they are not all level.", unit="metres", low=-1.0, high=1.0
+    )
+    sources_below: bool = setting(
+        False, "Both sides of a flat array or a pair sound alike. True if the sound comes from below, or from behind."
     )
     channels: tuple[int, ...] = setting(
         (), "The input channel of each microphone, counted from 1; left first in a pair.", low=1, high=MAX_CHANNELS
@@ -55,6 +61,8 @@ class HearingSettings(FrameSettings):
         super().__post_init__()
         if self.array and self.mic_positions:
             raise InputError("give either array or mic_positions, not both")
+        if self.mic_heights and 2 * len(self.mic_heights) != len(self.mic_positions):
+            raise InputError("mic_heights must hold one z for each x and y of mic_positions")
         if not self.has_geometry:
             return  # A bag or a bank may yet give one.
         if len(self.mic_positions) % 2 or not 2 <= len(self.positions_m) <= MAX_MICROPHONES:
@@ -62,6 +70,8 @@ class HearingSettings(FrameSettings):
         gaps = [math.dist(*pair) for pair in combinations(self.positions_m, 2)]
         if min(gaps) < SPACING_M[0] or max(gaps) > SPACING_M[1]:
             raise InputError("mic_positions must put the microphones from {} to {} metres apart".format(*SPACING_M))
+        if max(math.dist(first[:2], second[:2]) for first, second in combinations(self.positions_m, 2)) < SPACING_M[0]:
+            raise InputError("the microphones stand one above another, so they can tell no azimuth")
         if self.channels and not len(set(self.channels)) == len(self.channels) == len(self.positions_m):
             raise InputError(f"channels must name {len(self.positions_m)} different channels, one per microphone")
         if self.method == "xcorr" and len(self.positions_m) > 2:
@@ -72,18 +82,20 @@ class HearingSettings(FrameSettings):
         """Whether the microphones' places are given."""
         return bool(self.mic_spacing or self.array or self.mic_positions)
 
-    def or_positions(self, positions_m: tuple[tuple[float, float], ...]) -> "HearingSettings":
+    def or_positions(self, positions_m: Positions) -> "HearingSettings":
         """These settings, with those places if they give none. The places of a preset bring its channels."""
         if self.has_geometry:
             return self
-        flat = sum(positions_m, ())
+        flat, heights = as_settings(positions_m).values()
+        if heights:
+            return replace(self, mic_positions=flat, mic_heights=heights)
         if len(flat) == 4 and flat == (0, flat[1], 0, -flat[1]) and flat[1] > 0:
             return replace(self, mic_spacing=2 * flat[1])
         preset = next((name for name, (_, places) in ARRAYS.items() if places == flat), "")
         return replace(self, array=preset) if preset else replace(self, mic_positions=flat)
 
     @property
-    def positions_m(self) -> tuple[tuple[float, float], ...]:
+    def positions_m(self) -> Positions:
         """The microphones' places: those listed, else the preset's, else a pair. They are never guessed."""
         if not self.has_geometry:
             raise InputError(
@@ -92,4 +104,13 @@ class HearingSettings(FrameSettings):
             )
         pair = (0.0, self.mic_spacing / 2, 0.0, -self.mic_spacing / 2)
         flat = [float(value) for value in self.mic_positions or (ARRAYS[self.array][1] if self.array else pair)]
-        return tuple(zip(flat[::2], flat[1::2], strict=True))
+        heights = [map(float, self.mic_heights)] * (len(set(self.mic_heights)) > 1)
+        return tuple(zip(flat[::2], flat[1::2], *heights, strict=True))
+
+
+def as_settings(positions_m: Positions) -> dict[str, tuple[float, ...]]:
+    """The two settings that give those places."""
+    return {
+        "mic_positions": tuple(value for place in positions_m for value in place[:2]),
+        "mic_heights": tuple(value for place in positions_m for value in place[2:]),
+    }

@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from audioloc_ros.hearing.geometry import ELEVATIONS_RAD, Geometry
+from audioloc_ros.hearing.geometry import ELEVATIONS_RAD, GRID_STEP_RAD, Geometry
 from audioloc_ros.hearing.percept import FREQUENCIES_HZ
 from audioloc_ros.hearing.spherical_head import leads_on_ball_s
 from audioloc_ros.hearing.tuning import TUNING
@@ -20,7 +20,7 @@ LAGS_PER_NODE = 16  # of the fine search, which takes the nearest lag
 class Srp:
     """With `whitened` it takes phases from `whiten`, and for a pair gives a second map, for a solid head.
 
-    The search is coarse to fine: all azimuths at a few elevations, then all elevations at a source's azimuth.
+    The search is coarse to fine: every few degrees of azimuth at a few elevations, then all elevations at a source.
     """
 
     def __init__(self, geometry: Geometry, whitened: bool) -> None:
@@ -32,20 +32,30 @@ class Srp:
         # Pairs of one length share a matrix.
         coherences, kinds = np.unique(diffuse_coherence(geometry) * whitened, axis=0, return_inverse=True)
         self._to_nodes = [(np.flatnonzero(kinds == n), steering_matrix(cycles, r)) for n, r in enumerate(coherences)]
-        self._nodes = len(nodes)
         # The pairs of an array share microphones, so their evidence is far from independent.
-        self._share = math.sqrt(len(geometry.positions_m) - 1) / pairs
+        self._nodes, self._share = len(nodes), math.sqrt(len(geometry.positions_m) - 1) / pairs
         elevations_rad = ELEVATIONS_RAD[:, None] if geometry.dimensions > 1 else np.zeros((1, 1))
-        tdoas = geometry.leads_s(geometry.grid_rad, elevations_rad) / longest_s
         faced = geometry.faces(geometry.grid_rad, elevations_rad)
-        coarse = _layers(tdoas * longest_s, faced.any(1), elevations_rad[:, 0])
-        to_grid = _interpolation(self._nodes, tdoas[:, coarse].reshape(pairs, -1)) * faced[coarse].ravel()
-        self.to_layers = (self._share * to_grid).astype(np.float32).reshape(pairs * self._nodes, len(coarse), -1)
-        lags = LAGS_PER_NODE * self._nodes
+        searched = faced.any(1)
+        self.elevations_rad, self._faced = elevations_rad[searched, 0], faced[searched]
+        self._tdoas = geometry.leads_s(geometry.grid_rad, elevations_rad[searched]) / longest_s
+        self._layers = _layers(self._tdoas * longest_s, self.elevations_rad)
+        self._to_line = self.to_layers()[:, 0] if geometry.dimensions == 1 else None
+
+        # An array's directions are many, so each looks up its delays in the pairs' GCCs, at finely spaced lags.
+        lags, stride = LAGS_PER_NODE * self._nodes, _stride(longest_s)
         self.to_lags = (self._share * _interpolation(self._nodes, np.linspace(-1, 1, lags)[None])[0]).astype(np.float32)
-        self.rows = np.flatnonzero(faced.any(1))
-        nearest = np.rint((tdoas[:, self.rows].T + 1) / 2 * (lags - 1)).astype(np.int32)
-        self.lag_of = nearest.transpose(0, 2, 1) + lags * np.arange(pairs, dtype=np.int32)[:, None]
+        nearest = np.rint((self._tdoas + 1) / 2 * (lags - 1)).astype(int) + lags * np.arange(pairs)[:, None, None]
+        self.lag_of = nearest.transpose(2, 0, 1).astype(np.int32)  # (cells, pairs, elevations)
+        self._coarse = nearest[:, self._layers, ::stride].copy()
+        self._coarse_faced = self._faced[self._layers, ::stride].astype(np.float32)
+        self._to_cells = _cubic(geometry, stride)
+
+    def to_layers(self) -> np.ndarray:
+        """The map at the coarse search's elevations as one matrix: (pairs × nodes, elevations, directions)."""
+        tdoas, faced = self._tdoas[:, self._layers], self._faced[self._layers]
+        matrix = _interpolation(self._nodes, tdoas.reshape(len(tdoas), -1)) * faced.ravel()
+        return (self._share * matrix).astype(np.float32).reshape(-1, *faced.shape)
 
     def correlations(self, phases: np.ndarray) -> np.ndarray:
         """From complex64 (steps, pairs, bins) to each pair's GCC at a few lags: (steps, pairs, mountings × nodes)."""
@@ -56,25 +66,46 @@ class Srp:
 
     def maps(self, correlations: np.ndarray) -> np.ndarray:
         """(steps, mountings, directions), each direction at its best elevation."""
-        inputs, layers, cells = self.to_layers.shape
-        maps = correlations.reshape(len(correlations), -1, 1, inputs) @ self.to_layers.reshape(inputs, -1)
-        return maps.reshape(len(maps), -1, layers, cells).max(2) if layers > 1 else maps[:, :, 0]
+        if self._to_line is not None:
+            return (correlations.reshape(len(correlations), -1, 1, len(self._to_line)) @ self._to_line)[:, :, 0]
+        layers = np.array([np.add.reduce(by_lag.take(self._coarse)) for by_lag in correlations @ self.to_lags])
+        return (layers * self._coarse_faced).max(1, keepdims=True) @ self._to_cells
+
+    def columns(self, correlations: np.ndarray, steps: list[int], cells: np.ndarray) -> np.ndarray:
+        """The map of each of those steps at that azimuth, at all of `elevations_rad`."""
+        by_lag = correlations.take(steps, 0) @ self.to_lags
+        lags = self.lag_of.take(cells, 0) + (by_lag[0].size * np.arange(len(steps)))[:, None, None]
+        return np.where(self._faced[:, cells].T, np.add.reduce(by_lag.take(lags), 1), -1e9)
 
     def highest_possible(self, correlations: np.ndarray) -> np.ndarray:
         """The peak that each step's map would have if one direction gave every pair its best delay."""
         return self._share * correlations.max(2).sum(1)
 
 
-def _layers(leads_s: np.ndarray, faced: np.ndarray, elevations_rad: np.ndarray) -> list[int]:
+def _layers(leads_s: np.ndarray, elevations_rad: np.ndarray) -> list[int]:
     """The elevations of the coarse search, outward from the level: between two, no delay changes by much."""
     level = int(abs(elevations_rad).argmin())
-    chosen, searched = [level], faced & (elevations_rad > TUNING.lowest_rad) & (elevations_rad < TUNING.highest_rad)
-    for rows in range(level, len(faced)), range(level, -1, -1):
+    chosen, searched = [level], (elevations_rad > TUNING.lowest_rad) & (elevations_rad < TUNING.highest_rad)
+    for rows in range(level, len(searched)), range(level, -1, -1):
         last = level
         for row in rows:
             if searched[row] and abs(leads_s[:, row] - leads_s[:, last]).max() > TUNING.layer_gap_s:
                 chosen.append(last := row)
     return chosen
+
+
+def _stride(longest_s: float) -> int:
+    """The cells between the azimuths of the coarse search, which leave six to a period of the highest frequency."""
+    return int(np.clip(1 / (6 * FREQUENCIES_HZ[-1] * longest_s * GRID_STEP_RAD), 1, 6))
+
+
+def _cubic(geometry: Geometry, stride: int) -> np.ndarray:
+    """The matrix from every `stride`th cell to all, by cubic convolution (Keys)."""
+    around, x = geometry.around(2 * stride), abs(np.arange(-2 * stride, 2 * stride + 1)) / stride
+    matrix = np.zeros((len(around), len(around)), np.float32)
+    kernel = np.where(x < 1, (1.5 * x - 2.5) * x * x + 1, ((2.5 - 0.5 * x) * x - 4) * x + 2)
+    np.add.at(matrix, (around, np.arange(len(around))[:, None]), kernel)
+    return matrix[::stride].copy()
 
 
 def steering_matrix(cycles: np.ndarray, coherence: np.ndarray) -> np.ndarray:

@@ -37,7 +37,8 @@ class SteadySound:
             self._steps += 1
             percept, near_rad = percepts[step], []
             if percept.sources:
-                heard_rad = percept.in_world(max(percept.sources, key=attrgetter("strength")).azimuth_rad)
+                strongest = max(percept.sources, key=attrgetter("strength"))
+                heard_rad = percept.in_world(strongest.azimuth_rad, strongest.elevation_rad)
                 near_rad = [
                     rad for rad in self._directions_rad if abs(wrap(rad - heard_rad)) < TUNING.same_direction_rad
                 ]

@@ -59,6 +59,17 @@ class HearingTuning:
     turn_doubt: float = 0.6  # the standard deviation of a turn's effect, as a share of the turn
     highest_peak: float = 40.0  # A sharper likelihood would fit within one cell, and lose its place between the cells.
 
+    # Elevation; on rooms of the simulator with the training voices and sounds.
+    elevation_gain: float = 1.0  # β
+    elevation_trust: float = 0.9  # w, in the clearest step
+    elevation_faint: float = 0.3  # A step of less strength says nothing.
+    elevation_drift_rad: float = 0.015  # per step,
+    elevation_switch: float = 0.005  # and the probability of another source at the same azimuth
+    elevation_peak_rad: float = 0.3  # half a peak's width
+    elevation_floor_rad: float = 0.035  # what echoes add to the spread, however long one listens
+    askew_rad: float = 0.5  # An array that starts tilted by more is searched in a level frame,
+    reseat_rad: float = 1.0  # which is chosen anew once it has tilted this much further.
+
     # Sources.
     active: float = 0.7  # the network's probability of a source at which sources are listed,
     hold_steps: int = 6  # and for how long after: the gap between syllables

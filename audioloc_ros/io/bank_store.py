@@ -18,7 +18,7 @@ from audioloc_ros.cerebellum.bank import MAX_TRIALS, Bank, Context, Trial, merge
 from audioloc_ros.cerebellum.manifold import manifold_of
 from audioloc_ros.cerebellum.settings import MAX_CONTEXTS, check_name
 from audioloc_ros.errors import InputError
-from audioloc_ros.hearing.settings import HearingSettings
+from audioloc_ros.hearing.settings import HearingSettings, as_settings
 
 FORMAT = "audioloc bank"
 VERSION = 1
@@ -89,7 +89,7 @@ def _write(stream: BinaryIO, bank: Bank) -> None:
     header = {
         "format": FORMAT,
         "version": VERSION,
-        "mic_positions_m": sum(bank.positions_m, ()),
+        **{f"{name}_m": values for name, values in as_settings(bank.positions_m).items()},
         "method": bank.method,
         "contexts": [
             {"name": name, "trials": len(context.trials), "frozen": context.frozen, "swept": context.swept}
@@ -113,7 +113,8 @@ def _read(stream: BinaryIO) -> Bank:
     _require(header["format"] == FORMAT)
     if header["version"] > VERSION:
         raise _NewerError(header["version"])
-    positions_m = HearingSettings(header["method"], mic_positions=header["mic_positions_m"]).positions_m
+    places = {"mic_positions": header["mic_positions_m"], "mic_heights": header.get("mic_heights_m", ())}
+    positions_m = HearingSettings(method=header["method"], **places).positions_m
     numbers = archive["trials"].astype(float).reshape(-1, 3)
     fibres = archive["fibres"].astype(np.float32).reshape(len(numbers), 4, len(manifold_of(positions_m).frequencies_hz))
     _require((abs(numbers[:, :2]) < 4).all() and (numbers[:, 2] > 0).all() and (numbers[:, 2] <= 1).all())

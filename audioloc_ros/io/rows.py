@@ -11,7 +11,10 @@ from audioloc_ros.hearing.percept import Percept
 from audioloc_ros.io.spreadsheet import spreadsheet_text
 from audioloc_ros.tracking.tracks import Tracks
 
-HEADER = "time_s,azimuth_deg,predicted_deg,confidence,context,track,sources_deg,fault,speech\n"
+HEADER = (
+    "time_s,azimuth_deg,predicted_deg,confidence,context,track,sources_deg,fault,speech,"
+    "elevation_deg,elevation_spread_deg\n"
+)
 
 
 class RowWriter:
@@ -36,14 +39,17 @@ class RowWriter:
             fault = _cell(self._note(percept, time_s))
         sources = " ".join([f"{degrees(source.azimuth_rad):.1f}" for source in percept.sources])
         if track is None:
-            self._write(f"{time_s:.6f},,,0.000,{context},,{sources},{fault},\n")
+            self._write(f"{time_s:.6f},,,0.000,{context},,{sources},{fault},,,\n")
             return
         azimuth, speech = (
             (f"{degrees(track.azimuth_in_head_rad):.2f}", f"{track.speech:.3f}") if track.heard else ("", "")
         )
+        elevation = ","
+        if track.heard and track.elevation_in_head_rad is not None:
+            elevation = f"{degrees(track.elevation_in_head_rad):.2f},{degrees(track.elevation_spread_rad or 0):.2f}"
         self._write(
             f"{time_s:.6f},{azimuth},{degrees(track.predicted_in_head_rad):.2f},{track.confidence:.3f},"
-            f"{context},{track.id},{sources},{fault},{speech}\n"
+            f"{context},{track.id},{sources},{fault},{speech},{elevation}\n"
         )
 
     def name_faults(self) -> None:

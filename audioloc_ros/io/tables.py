@@ -23,11 +23,12 @@ class Label(NamedTuple):
     end_s: float
     azimuth_rad: float
     context: str = ""
+    elevation_rad: float | None = None
 
 
 def read_labels(path: Path | str, duration_s: float = math.inf, recording: Path | None = None) -> list[Label]:
     """The labels in order of time. If the file has a `recording` column, only that recording's."""
-    sheet = read_sheet(path, LABEL_COLUMNS, ("context", "recording"))
+    sheet = read_sheet(path, LABEL_COLUMNS, ("context", "recording", "elevation_deg"))
     labels = []
     for line, row in sheet.rows():
         if recording and row.get("recording") and not _names(row["recording"], recording):
@@ -40,17 +41,21 @@ def read_labels(path: Path | str, duration_s: float = math.inf, recording: Path 
             raise sheet.error(line, problem)
         if abs(azimuth_deg) > 360:
             raise sheet.error(line, f"azimuth_deg must be from -360 to 360, not {azimuth_deg:g}")
-        labels.append(Label(start_s, end_s, wrap(math.radians(azimuth_deg)), row.get("context", "")))
+        elevation_rad = math.radians(sheet.number(line, row, "elevation_deg")) if row.get("elevation_deg") else None
+        if abs(elevation_rad or 0) > math.pi / 2:
+            raise sheet.error(line, f"elevation_deg must be from -90 to 90, not {row['elevation_deg']}")
+        labels.append(Label(start_s, end_s, wrap(math.radians(azimuth_deg)), row.get("context", ""), elevation_rad))
     if not labels:
         raise InputError(f"{path} has no labels" + (f" for {recording.name}" if recording else ""))
-    return sorted(labels)
+    return sorted(labels, key=lambda label: label[:4])
 
 
 def read_head_angles(path: Path | str, duration_s: float = math.inf) -> list[Pan]:
-    """The pan angles in order of time. They may start before the recording and end after it."""
-    sheet = read_sheet(path, ANGLE_COLUMNS)
+    """The angles in order of time. They may start before the recording and end after it."""
+    sheet = read_sheet(path, ANGLE_COLUMNS, ("tilt_deg",))
+    joints = [name for name in ("pan_deg", "tilt_deg") if name in sheet.columns]
     angles = [
-        Pan(sheet.number(line, row, "time_s"), math.radians(sheet.number(line, row, "pan_deg")))
+        Pan(sheet.number(line, row, "time_s"), *(math.radians(sheet.number(line, row, name)) for name in joints))
         for line, row in sheet.rows()
     ]
     if not angles:
@@ -66,8 +71,11 @@ def read_head_angles(path: Path | str, duration_s: float = math.inf) -> list[Pan
 
 def write_labels(path: Path, labels: Iterable[Label]) -> None:
     """Write a new labels file."""
-    rows = ((f"{start:.3f}", f"{end:.3f}", f"{math.degrees(rad):.2f}", name) for start, end, rad, name in labels)
-    _write(path, (*LABEL_COLUMNS, "context"), rows)
+    rows = (
+        (f"{start_s:.3f}", f"{end_s:.3f}", _degrees(azimuth_rad), context, _degrees(elevation_rad))
+        for start_s, end_s, azimuth_rad, context, elevation_rad in labels
+    )
+    _write(path, (*LABEL_COLUMNS, "context", "elevation_deg"), rows)
 
 
 def write_head_angles(path: Path, angles: Iterable[Pan]) -> None:
@@ -79,6 +87,10 @@ def sidecar(recording: Path, kind: str) -> Path:
     """Where a recording's `labels` or `angles` are kept: take.labels.csv beside take.wav, or beside the bag take."""
     whole = recording.resolve() if recording.name in ("", "..") else recording
     return whole.with_name(f"{whole.name if whole.is_dir() else whole.stem}.{kind}.csv")
+
+
+def _degrees(angle_rad: float | None) -> str:
+    return "" if angle_rad is None else f"{math.degrees(angle_rad):.2f}"
 
 
 def _write(path: Path, header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> None:

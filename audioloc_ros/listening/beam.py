@@ -39,7 +39,7 @@ class Beam:
 
     def __init__(self, geometry: Geometry) -> None:
         self.frequencies_hz, self._geometry = FREQUENCIES_HZ, geometry
-        positions_m = np.array(geometry.positions_m)
+        positions_m = geometry.points_m[:, :2]
         self._delays_s = (positions_m - positions_m.mean(0)) / geometry.sound_speed_m_s
         shape = (len(FREQUENCIES_HZ), len(positions_m), len(positions_m))
         self._noise, self._interference, self._target = np.zeros((3, *shape), complex)

@@ -16,7 +16,7 @@ from audioloc_ros.head.motors.steppers import open_stepper
 from audioloc_ros.head.runaway import RunawayWatch
 from audioloc_ros.head.settings import NO_MOTOR, SERIAL_MOTORS, TOPIC_MOTORS, HeadSettings
 from audioloc_ros.head.tuning import TUNING
-from audioloc_ros.io.bag.message_types import PAN_JOINT
+from audioloc_ros.io.bag.message_types import PAN_JOINT, TILT_JOINT
 from audioloc_ros.ros.conversions import header
 from audioloc_ros.ros.diagnostics import Report
 from audioloc_ros.ros.node import StageNode
@@ -31,7 +31,17 @@ def _angle(message: Float64) -> float:
     return message.data
 
 
-TILT = Topic("tilt", Float64, "Optional: the tilt to take and keep, in radians, positive up.", depth=1, read=_angle)
+def _angle_or_nan(message: Float64) -> float:
+    return message.data if math.isnan(message.data) else _angle(message)
+
+
+TILT = Topic(
+    "tilt",
+    Float64,
+    "Optional: the tilt to keep, in radians, positive up; NaN follows again.",
+    depth=1,
+    read=_angle_or_nan,
+)
 SWEEP = Topic("sweep", Float64, "A pan that overrides the tracks for as long as it is repeated.", depth=1, read=_angle)
 ENABLE = Service("enable", SetBool, "Let the head move, or make it brake and hold its place.")
 
@@ -131,7 +141,7 @@ class HeadNode(StageNode[HeadSettings]):
         for each in readings:
             position = head_angles(self.settings, each)
             self._joint_states.publish(
-                JointState(header=header(each.time_s), name=[PAN_JOINT, "tilt"], position=position)
+                JointState(header=header(each.time_s), name=[PAN_JOINT, TILT_JOINT], position=position)
             )
 
     def diagnose(self, report: Report) -> None:

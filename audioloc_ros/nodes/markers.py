@@ -103,12 +103,14 @@ class MarkersNode(StageNode[FrameSettings]):
             maps = [
                 np.interp(grid_rad + turn, grid_rad, each.map) for turn, each in zip(turns_rad, self._raw, strict=True)
             ]
-            directions_rad = [_in_base(newest, azimuth_rad) for azimuth_rad in grid_rad.tolist()]
+            directions_rad = [_in_base(newest, azimuth_rad)[0] for azimuth_rad in grid_rad.tolist()]
             yield rviz.audio_motor_map(directions_rad, np.mean(maps, 0), newest.geometry.broadside_rad is None)
         for kind, percept in ("raw", newest), ("corrected", self._corrected):
             if percept is not None and percept.sources:
                 source = percept.sources[0]
-                yield rviz.bearing(kind, _in_base(percept, source.azimuth_rad), source.confidence)
+                yield rviz.bearing(
+                    kind, *_in_base(percept, source.azimuth_rad, source.elevation_rad), source.confidence
+                )
         if self._corrected is not None:
             yield from rviz.responsibilities(self._corrected)
         if newest.fault:
@@ -126,9 +128,13 @@ class MarkersNode(StageNode[FrameSettings]):
                 if then_s <= tracks.time_s
             ]
             yield from rviz.track(track, track is tracks.attended, trail)
-        if tracks.attended is not None:
-            yield rviz.bearing("predicted", tracks.attended.predicted_in_base_rad, tracks.attended.confidence)
+        if attended := tracks.attended:
+            yield rviz.bearing(
+                "predicted", attended.predicted_in_base_rad, attended.elevation_in_base_rad, attended.confidence
+            )
 
 
-def _in_base(percept: Percept, azimuth_rad: float) -> float:
-    return percept.pose.to_base(percept.in_world(azimuth_rad))
+def _in_base(percept: Percept, azimuth_rad: float, elevation_rad: float | None = None) -> tuple[float, float]:
+    if elevation_rad is None:
+        return percept.pose.to_base(percept.in_world(azimuth_rad))
+    return percept.pose.to_base(*percept.pose.located(azimuth_rad, elevation_rad))

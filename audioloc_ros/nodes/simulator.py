@@ -1,12 +1,12 @@
 """The simulator node: it takes the place of the microphones, and closes the loop through the head's joint states."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from audioloc_ros.hearing.geometry import microphones
 from audioloc_ros.hearing.percept import STEP_S
-from audioloc_ros.hearing.settings import HearingSettings
 from audioloc_ros.ros.audio import AudioOutput
 from audioloc_ros.ros.conversions import point_message
 from audioloc_ros.ros.diagnostics import Report
@@ -14,7 +14,7 @@ from audioloc_ros.ros.node import StageNode
 from audioloc_ros.ros.topics import TEACHER, TRUTH
 from audioloc_ros.simulation.paths import Path, standing, walking
 from audioloc_ros.simulation.room import Room
-from audioloc_ros.simulation.settings import PAIR_M, SimulatorSettings
+from audioloc_ros.simulation.settings import CEILING_M, SimulatorSettings
 from audioloc_ros.simulation.sounds import voice
 from audioloc_ros.simulation.world import Emitter, World
 
@@ -33,10 +33,11 @@ class SimulatorNode(StageNode[SimulatorSettings]):
     def __init__(self, **options: Any) -> None:
         super().__init__("simulator", **options)
         settings = self.settings
-        geometry, _ = microphones(HearingSettings(mic_positions=settings.mic_positions).or_positions(PAIR_M))
+        geometry, _ = microphones(settings.microphones)
         room = Room(rt60_s=settings.rt60, seed=settings.seed, head_radius_m=settings.head_radius)
+        room = replace(room, size_m=(*room.size_m[:2], CEILING_M)) if settings.elevation > 0 else room
         sound = voice(VOICE_S, settings.rate, np.random.default_rng(settings.seed))
-        talker = Emitter(sound, lambda time_s: self._path(time_s), settings.distance)
+        talker = Emitter(sound, lambda time_s: self._path(time_s), settings.distance, None, settings.elevation)
         self._path = _talker_path(settings, 0.0)
         self._world = World(
             room, geometry, settings.rate, [talker], settings.noise, settings.motor_noise, settings.seed
@@ -68,17 +69,17 @@ class SimulatorNode(StageNode[SimulatorSettings]):
             self._origin_s = until_s - chunk_s - world.time_s
         while (end_s := self._origin_s + world.time_s + chunk_s) < until_s + chunk_s / 4:
             pose = self._poses.at(end_s)
-            heading_rad, yaw_rad = pose.heading_rad, pose.base_yaw_rad
-            audio = world.render(self._samples, heading_rad)
+            audio = world.render(self._samples, pose.heading_rad, self._poses.tilt.at(end_s)[0])
             audio.time_s += self._origin_s
             self._audio.publish(audio)
-            azimuth_rad, distance_m = self._path(world.time_s), self.settings.distance
-            self._truth.publish(point_message(end_s, azimuth_rad - yaw_rad, self.settings.base_frame_id, distance_m))
+            talker_rad = self._path(world.time_s), self.settings.elevation
+            self._truth.publish(self._point(end_s, self.settings.base_frame_id, *pose.to_base(*talker_rad)))
             self._chunks += 1
             if self.settings.teach and not self._chunks % CHUNKS_PER_LESSON:
-                self._teacher.publish(
-                    point_message(end_s, azimuth_rad - heading_rad, self.settings.mic_frame_id, distance_m)
-                )
+                self._teacher.publish(self._point(end_s, self.settings.mic_frame_id, *pose.seen(*talker_rad)))
+
+    def _point(self, time_s: float, frame: str, azimuth_rad: float, elevation_rad: float) -> Any:
+        return point_message(time_s, azimuth_rad, frame, self.settings.distance, elevation_rad)
 
     def diagnose(self, report: Report) -> None:
         if self._beside_a_robot:

@@ -37,8 +37,8 @@ class TrackerNode(StageNode[TrackerSettings]):
         self._newest = tracks = self._tracker.step(percept)
         self._tracks.publish(tracks)
         if tracks.attended is not None and self._target.wanted:
-            azimuth_rad, frame = tracks.attended.azimuth_in_base_rad, self.settings.base_frame_id
-            self._target.publish(target_message(tracks.time_s, azimuth_rad, frame, percept.pose.origin_m))
+            frame = self.settings.base_frame_id
+            self._target.publish(target_message(tracks.time_s, tracks.attended, frame, percept.pose.origin_m))
 
     def _lock(self, request: Lock.Request, response: Lock.Response) -> None:
         self._tracker.lock(None if request.id < 0 else request.id)

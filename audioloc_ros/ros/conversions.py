@@ -14,15 +14,20 @@ from std_msgs.msg import Header
 from audioloc_ros.errors import InputError
 from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.hearing.percept import FRAMES_PER_STEP, FREQUENCIES_HZ, MAX_SOURCES, Percept, Source, Spectrum
-from audioloc_ros.hearing.settings import HearingSettings
+from audioloc_ros.hearing.settings import HearingSettings, as_settings
 from audioloc_ros.hearing.stft import CrossPower
 from audioloc_ros.io.bag.message_types import stamp_ns
 from audioloc_ros.pose import Pose
-from audioloc_ros.rigid import ORIGIN, Rigid, Vector, toward
+from audioloc_ros.rigid import DOWN, ORIGIN, UP, Rigid, Vector, about_z, pitched_up, product, toward
 from audioloc_ros.settings import BASE_FRAME, HEAD_FRAME
 from audioloc_ros.tracking.tracks import Track, Tracks
 
-_FIELDS: dict[type, Any] = {kind: get_type_hints(kind).items() for kind in (Source, Track)}
+# The fields that every one has, and then those of its elevation, which are NaN in a message where that is unknown.
+_FIELDS: dict[type, Any] = {
+    kind: [(name, hint) for name, hint in get_type_hints(kind).items() if hint != float | None]
+    for kind in (Source, Track)
+}
+_ELEVATION = {kind: kind.__match_args__[len(_FIELDS[kind]) :] for kind in (Source, Track)}
 
 
 class Background(NamedTuple):
@@ -46,22 +51,24 @@ def stamp_s(message: Any) -> float:
     return stamp_ns(message) / 10**9
 
 
-def point_message(time_s: float, azimuth_rad: float, frame: str, distance_m: float = 1.0) -> PointStamped:
+def point_message(
+    time_s: float, azimuth_rad: float, frame: str, distance_m: float = 1.0, elevation_rad: float = 0.0
+) -> PointStamped:
     """A point in that direction."""
     message = PointStamped(header=header(time_s, frame))
-    message.point.x, message.point.y = distance_m * math.cos(azimuth_rad), distance_m * math.sin(azimuth_rad)
+    message.point.x, message.point.y, message.point.z = (
+        distance_m * part for part in toward(azimuth_rad, elevation_rad)
+    )
     return message
 
 
-def target_message(
-    time_s: float, azimuth_in_base_rad: float, frame: str = BASE_FRAME, origin_m: Vector = ORIGIN
-) -> PoseStamped:
-    """A pose one metre from that origin in that direction, whose x axis points the same way."""
+def target_message(time_s: float, track: Track, frame: str = BASE_FRAME, origin_m: Vector = ORIGIN) -> PoseStamped:
+    """A pose one metre from that origin toward the track, with its x axis that way. No elevation is level."""
     message = PoseStamped(header=header(time_s, frame))
-    at = message.pose.position
-    at.x, at.y, at.z = Rigid(origin_m).apply(toward(azimuth_in_base_rad))
-    message.pose.orientation.z = math.sin(azimuth_in_base_rad / 2)
-    message.pose.orientation.w = math.cos(azimuth_in_base_rad / 2)
+    azimuth_rad, elevation_rad = track.azimuth_in_base_rad, track.elevation_in_base_rad or 0.0
+    at, turn = message.pose.position, message.pose.orientation
+    at.x, at.y, at.z = Rigid(origin_m).apply(toward(azimuth_rad, elevation_rad))
+    turn.x, turn.y, turn.z, turn.w = product(about_z(azimuth_rad), pitched_up(elevation_rad))
     return message
 
 
@@ -94,7 +101,7 @@ def percept_message(percept: Percept, frame: str = HEAD_FRAME) -> msg.Percept:
 
 def read_percept(message: msg.Percept) -> Percept:
     """One step of hearing, once checked."""
-    geometry = _geometry(tuple(message.mic_positions_m), message.sound_speed_m_s)
+    geometry = _read_geometry(message)
     if len(message.sources) > MAX_SOURCES:
         raise InputError(f"a percept has {len(message.sources)} sources; the limit is {MAX_SOURCES}")
     spectrum = None
@@ -155,7 +162,7 @@ def background_message(background: Background, frame: str = HEAD_FRAME) -> msg.B
 
 def read_background(message: msg.Background) -> Background:
     """An estimate of the steady noise, once checked."""
-    geometry = _geometry(tuple(message.mic_positions_m), message.sound_speed_m_s)
+    geometry = _read_geometry(message)
     bins, microphones = len(FREQUENCIES_HZ), len(geometry.positions_m)
     if len(message.channels) != microphones:
         raise InputError("a background must name one channel for each microphone")
@@ -165,8 +172,8 @@ def read_background(message: msg.Background) -> Background:
 
 
 def _geometry_fields(geometry: Geometry) -> dict[str, Any]:
-    positions_m = array("d", sum(geometry.positions_m, ()))
-    return {"mic_positions_m": positions_m, "sound_speed_m_s": float(geometry.sound_speed_m_s)}
+    places = {f"{name}_m": array("d", values) for name, values in as_settings(geometry.positions_m).items()}
+    return {**places, "sources_below": geometry.side == DOWN, "sound_speed_m_s": float(geometry.sound_speed_m_s)}
 
 
 def _pose_message(pose: Pose) -> msg.ArrayPose:
@@ -187,11 +194,16 @@ def _read_pose(message: msg.ArrayPose) -> Pose:
 
 def _flat_message(message_type: Any, value: Any) -> Any:
     # rclpy aborts the process on a NumPy scalar where it expects a Python one.
-    return message_type(**{name: kind(getattr(value, name)) for name, kind in _FIELDS[type(value)]})
+    fields = {name: kind(getattr(value, name)) for name, kind in _FIELDS[type(value)]}
+    known = value.elevation_spread_rad is not None
+    fields |= {name: float(getattr(value, name)) if known else math.nan for name in _ELEVATION[type(value)]}
+    return message_type(**fields)
 
 
 def _read_flat(kind: Any, message: Any) -> Any:
+    """A spread of 0 is also no elevation, since that is what a publisher sends that sets none."""
     values = [getattr(message, name) for name, _ in _FIELDS[kind]]
+    values += [getattr(message, name) for name in _ELEVATION[kind]] if message.elevation_spread_rad > 0 else []
     if not sum(map(abs, values)) < 1e30:
         raise InputError(f"a {kind.__name__.lower()} holds a number that is not finite")
     return kind(*values)
@@ -209,8 +221,14 @@ def _shaped(message: Any, name: str, *shape: int) -> np.ndarray:
     return values.reshape(shape)
 
 
+def _read_geometry(message: Any) -> Geometry:
+    places = tuple(message.mic_positions_m), tuple(message.mic_heights_m)
+    return _geometry(*places, message.sources_below, message.sound_speed_m_s)
+
+
 @lru_cache(maxsize=4)  # A geometry caches its own tables, so each percept must get the same object.
-def _geometry(positions_m: tuple[float, ...], sound_speed_m_s: float) -> Geometry:
-    if not positions_m or not 250 < sound_speed_m_s < 450:
+def _geometry(positions_m: tuple[float, ...], heights_m: tuple[float, ...], below: bool, speed_m_s: float) -> Geometry:
+    if not positions_m or not 250 < speed_m_s < 450:
         raise InputError("the message must give the microphones' positions and the speed of sound in air")
-    return Geometry(HearingSettings(mic_positions=positions_m).positions_m, sound_speed_m_s)
+    settings = HearingSettings(mic_positions=positions_m, mic_heights=heights_m)
+    return Geometry(settings.positions_m, speed_m_s, DOWN if below else UP)

@@ -8,10 +8,9 @@ from typing import Any
 
 from audioloc_ros.config import NAMESPACE, Config
 from audioloc_ros.errors import InputError
-from audioloc_ros.hearing.settings import HearingSettings
+from audioloc_ros.hearing.settings import as_settings
 from audioloc_ros.optional import require_bag_packages
 from audioloc_ros.settings import require_known
-from audioloc_ros.simulation.settings import PAIR_M
 
 REFUSED = 2  # the exit status of a node that cannot work with its settings, which a restart would not mend
 
@@ -94,13 +93,12 @@ def robot(config: Config, sim_time: bool = False) -> Graph:
 def simulation(config: Config, sim_time: bool = False) -> Graph:
     """The same around a simulated room. Whatever the config says, no motor turns and no bank is written."""
     config = _with_geometry_of_bank(config).without_frames()
-    simulated = HearingSettings(mic_positions=config.simulator.mic_positions).or_positions(PAIR_M)
-    config = replace(config, azimuth=config.azimuth.or_positions(simulated.positions_m))
-    positions_m = sum(config.azimuth.positions_m, ())
+    config = replace(config, azimuth=config.azimuth.or_positions(config.simulator.microphones.positions_m))
+    positions_m = config.azimuth.positions_m
     config = config.changed(
-        simulator={"mic_positions": config.simulator.mic_positions or positions_m},
+        simulator={} if config.simulator.mic_positions else as_settings(positions_m),
         azimuth={
-            "channels": tuple(range(1, len(positions_m) // 2 + 1)),
+            "channels": tuple(range(1, len(positions_m) + 1)),
             "temperature": Config().azimuth.temperature,
             "mics_on_head": True,
         },

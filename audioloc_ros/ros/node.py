@@ -15,7 +15,7 @@ from rclpy.parameter import Parameter
 
 from audioloc_ros.config import ROS_OWN, Config, own_values
 from audioloc_ros.errors import InputError
-from audioloc_ros.io.bag.message_types import PAN_JOINT, joint_angle, odometry_yaw, read_transform
+from audioloc_ros.io.bag.message_types import odometry_yaw, read_pan, read_transform
 from audioloc_ros.pose import PoseBuffer
 from audioloc_ros.ros import topics
 from audioloc_ros.ros.conversions import header, stamp_s
@@ -97,8 +97,8 @@ class StageNode(Node, Generic[S]):
                 poses.add(read_transform(stamped, static))
 
         def add_pan(message: Any) -> None:
-            if (pan_rad := joint_angle(message, PAN_JOINT)) is not None:
-                poses.pan.add(stamp_s(message), pan_rad)
+            if pan := read_pan(message, stamp_s(message)):
+                poses.add(pan)
 
         self.subscribe(topics.JOINT_STATES, add_pan, required=False)
         self.subscribe(topics.ODOM, lambda odom: poses.yaw.add(stamp_s(odom), odometry_yaw(odom)), required=False)

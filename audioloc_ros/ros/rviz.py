@@ -1,6 +1,5 @@
 """What the robot hears, as rviz markers. They are drawn round the microphones, with the base's axes."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -10,7 +9,7 @@ from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker
 
 from audioloc_ros.hearing.percept import Percept
-from audioloc_ros.rigid import Rigid, Vector, about_z, inverse, product, rotated
+from audioloc_ros.rigid import Rigid, Vector, about_z, inverse, product, rotated, toward
 from audioloc_ros.tracking.tracks import Track
 
 Colour = tuple[float, float, float]
@@ -38,8 +37,9 @@ SHOWN_CONTEXTS = 7
 LIFETIME_S = 1
 
 
-def polar(azimuth_rad: float, radius_m: float) -> Place:
-    return radius_m * math.cos(azimuth_rad), radius_m * math.sin(azimuth_rad), 0.0
+def polar(azimuth_rad: float, radius_m: float, elevation_rad: float | None = None) -> Place:
+    x, y, z = toward(azimuth_rad, elevation_rad or 0.0)
+    return radius_m * x, radius_m * y, radius_m * z
 
 
 def placed(marker: Marker, frame: str, origin_m: Vector) -> Marker:
@@ -55,8 +55,8 @@ def array(percept: Percept) -> Iterator[Marker]:
     rotation = product(inverse(pose.base_tilt), product(about_z(pose.pan_rad), pose.latest_tilt))
     centre, nose = (0.0, 0.0, 0.0), rotated(rotation, (0.13, 0.0, 0.0))
     yield _marker("head", 0, Marker.ARROW, WHITE, (0.03, 0.06, 0.06), [centre, nose])
-    for number, (x, y) in enumerate(percept.geometry.positions_m, 1):
-        at, colour = rotated(rotation, (x, y, 0.0)), PORT if y > 0 else STARBOARD if y < 0 else WHITE
+    for number, (x, y, z) in enumerate(percept.geometry.points_m.tolist(), 1):
+        at, colour = rotated(rotation, (x, y, z)), PORT if y > 0 else STARBOARD if y < 0 else WHITE
         yield _marker("head", 2 * number - 1, Marker.LINE_STRIP, WHITE, (0.02, 0, 0), [centre, at])
         yield _marker("head", 2 * number, Marker.SPHERE, colour, (0.045,) * 3, at=at)
 
@@ -69,21 +69,28 @@ def audio_motor_map(directions_rad: Sequence[float], evidence: np.ndarray, close
     return _marker("map", 0, Marker.LINE_STRIP, COLOURS["map"], (0.012, 0, 0), places + places[:closed])
 
 
-def bearing(kind: str, azimuth_in_base_rad: float, confidence: float) -> Marker:
+def bearing(kind: str, azimuth_rad: float, elevation_rad: float | None, confidence: float) -> Marker:
     """An arrow, the paler the less sure."""
-    ends = [polar(azimuth_in_base_rad, 0.15), polar(azimuth_in_base_rad, ARROW_M[kind])]
+    ends = [polar(azimuth_rad, radius_m, elevation_rad) for radius_m in (0.15, ARROW_M[kind])]
     return _marker(kind, 0, Marker.ARROW, COLOURS[kind], (0.014, 0.05, 0.08), ends, alpha=0.4 + 0.6 * confidence)
 
 
 def track(track: Track, attended: bool, trail: Iterable[tuple[float, float]]) -> Iterator[Marker]:
-    """A ball, large if attended and pale while unheard, with its id and its trail of (age, azimuth)."""
+    """A ball, large if attended and pale while unheard, with its id and its trail of (age, azimuth).
+
+    A known elevation raises it, on an arc that reaches one spread each way.
+    """
     colour, number = TRACK_COLOURS[track.id % len(TRACK_COLOURS)], track.id % 2**31
     size, azimuth_rad = 0.11 if attended else 0.06, track.azimuth_in_base_rad
-    at = polar(azimuth_rad, TRACK_M)
+    elevation_rad, spread_rad = track.elevation_in_base_rad, track.elevation_spread_rad
+    at = polar(azimuth_rad, TRACK_M, elevation_rad)
+    if elevation_rad is not None and spread_rad is not None:
+        arc = [polar(azimuth_rad, TRACK_M, elevation_rad + share * spread_rad) for share in (-1, 0, 1)]
+        yield _marker("spreads", number, Marker.LINE_STRIP, colour, (0.02, 0, 0), arc)
     yield _marker("tracks", number, Marker.SPHERE, colour, (size,) * 3, at=at, alpha=1.0 if track.heard else 0.5)
     clear_of_trail_rad = azimuth_rad + (0.13 if track.rate_in_base_rad_s > 0.1 else -0.13)
-    yield _text("ids", number, f"#{track.id}", colour, polar(clear_of_trail_rad, TRACK_M))
-    places = [polar(azimuth, TRACK_M + TRAIL_M_PER_S * age_s) for age_s, azimuth in trail]
+    yield _text("ids", number, f"#{track.id}", colour, polar(clear_of_trail_rad, TRACK_M, elevation_rad))
+    places = [polar(azimuth, TRACK_M + TRAIL_M_PER_S * age_s, elevation_rad) for age_s, azimuth in trail]
     if len(places) > 1:
         yield _marker("trails", number, Marker.LINE_STRIP, colour, (0.01, 0, 0), places, alpha=0.8)
 

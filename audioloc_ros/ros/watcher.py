@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 from rclpy.node import Node
 
 from audioloc_ros.config import Config
+from audioloc_ros.events import Pan
 from audioloc_ros.hearing.percept import Percept
-from audioloc_ros.io.bag.message_types import PAN_JOINT, joint_angle, point_azimuth
+from audioloc_ros.io.bag.message_types import point_azimuth, read_pan
 from audioloc_ros.ros import topics
 from audioloc_ros.ros.conversions import stamp_s
 from audioloc_ros.ros.endpoints import Subscription
@@ -18,12 +19,13 @@ MAX_UNREAD = 10_000  # A blocked terminal or pipe costs the oldest steps, and ne
 
 
 class Step(NamedTuple):
-    """One step's results, with the newest pan angle and truth at their arrival."""
+    """One step's results, with the newest head angles and truth at their arrival."""
 
     percept: Percept
     tracks: Tracks
     pan_rad: float
     truth_rad: float | None
+    tilt_rad: float
 
 
 class WatcherNode(Node):
@@ -35,7 +37,7 @@ class WatcherNode(Node):
         self._steps: deque[Step] = deque(maxlen=MAX_UNREAD)
         self._percepts: deque[Percept] = deque(maxlen=topics.CORRECTED.depth)
         self._tracks: deque[Tracks] = deque(maxlen=topics.TRACKS.depth)
-        self._pan_rad = 0.0
+        self._head = Pan(0.0, 0.0)
         self._truth_rad: float | None = None
         self._audio = Subscription(self, topics.AUDIO, self._begin)
         Subscription(self, topics.CORRECTED, lambda percept: self._pair(self._percepts, percept))
@@ -54,8 +56,7 @@ class WatcherNode(Node):
             self._audio.close()
 
     def _turn(self, joint_state: Any) -> None:
-        if (pan_rad := joint_angle(joint_state, PAN_JOINT)) is not None:
-            self._pan_rad = pan_rad
+        self._head = read_pan(joint_state, 0.0) or self._head
 
     def _place(self, point: Any) -> None:
         self._truth_rad = point_azimuth(point)
@@ -67,7 +68,13 @@ class WatcherNode(Node):
             ahead_s = self._percepts[0].time_s - self._tracks[0].time_s
             if abs(ahead_s) < 1e-3:
                 self._steps.append(
-                    Step(self._percepts.popleft(), self._tracks.popleft(), self._pan_rad, self._truth_rad)
+                    Step(
+                        self._percepts.popleft(),
+                        self._tracks.popleft(),
+                        self._head.angle_rad,
+                        self._truth_rad,
+                        self._head.tilt_rad,
+                    )
                 )
             else:
                 (self._tracks if ahead_s > 0 else self._percepts).popleft()

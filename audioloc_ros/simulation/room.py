@@ -12,6 +12,7 @@ import numpy as np
 from audioloc_ros.errors import InputError
 from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.hearing.spherical_head import bass_share
+from audioloc_ros.rigid import about_z, pitched_up, product, rotated
 
 EARLY_S = 0.06
 TAIL_RAYS_PER_S = 6000
@@ -39,11 +40,12 @@ class Room:
         heading_rad: float = 0.0,
         facing_rad: float | None = None,
         height_m: float = 0.0,
+        tilt_rad: float = 0.0,
     ) -> np.ndarray:
         """The impulse response (samples, channels) from a source at that azimuth in the room, with gain 1 at 1 m.
 
-        The head points along `heading_rad`. A source with `facing_rad` is directional and turned that far away from
-        the head. `height_m` is the source's height above the head.
+        The head points along `heading_rad`, `tilt_rad` upward. A source with `facing_rad` is directional and turned
+        that far away from the head. `distance_m` is along the floor, and `height_m` above the head.
         """
         offset = np.array([distance_m * math.cos(azimuth_rad), distance_m * math.sin(azimuth_rad), height_m])
         source = offset + self.head_m
@@ -52,8 +54,8 @@ class Room:
             raise InputError(f"a source {where} is outside the room")
         aim_rad = None if facing_rad is None else azimuth_rad + math.pi + facing_rad
         origins, gains = self.rays(source, aim_rad, geometry.sound_speed_m_s)
-        cos, sin = math.cos(heading_rad), math.sin(heading_rad)
-        microphones = geometry.points_m @ [[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]
+        attitude = product(about_z(heading_rad), pitched_up(tilt_rad))
+        microphones = np.array([rotated(attitude, tuple(point)) for point in geometry.points_m.tolist()])
         length = 256 * math.ceil((max(self.rt60_s, EARLY_S) + 0.02 + distance_m / 300) * rate_hz / 256)
         spectra = [
             self._heard(place, origins, gains, geometry.sound_speed_m_s, rate_hz, length) for place in microphones

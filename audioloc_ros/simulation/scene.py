@@ -56,6 +56,7 @@ class TalkerSettings(Settings):
     azimuth_deg: tuple[float, ...] = setting(
         (0.0,), "Where it stands; a list gives each utterance the next place.", unit="degrees", low=-360, high=360
     )
+    elevation_deg: float = setting(0.0, "How far above the head it is.", unit="degrees", low=-89, high=89)
     walk_deg: float = setting(0.0, "It walks within this angle of its azimuth.", unit="degrees", low=0, high=180)
     speed_deg_s: float = setting(30.0, "Its usual pace.", unit="degrees/s", low=1, high=180)
     distance_m: float = setting(1.5, "Its distance from the head.", unit="metres", low=0.3, high=30)

@@ -1,6 +1,5 @@
 """Writes a take as a sound file or a bag, with its labels."""
 
-import math
 import os
 import shutil
 from collections import deque
@@ -13,9 +12,10 @@ import soundfile
 
 from audioloc_ros.errors import InputError
 from audioloc_ros.events import Audio, Pan
-from audioloc_ros.io.bag.message_types import PAN_JOINT, PLAIN_AUDIO
+from audioloc_ros.io.bag.message_types import PAN_JOINT, PLAIN_AUDIO, TILT_JOINT
 from audioloc_ros.io.new_files import require_new
 from audioloc_ros.io.tables import sidecar, write_head_angles, write_labels
+from audioloc_ros.rigid import toward
 from audioloc_ros.settings import BASE_FRAME, HEAD_FRAME
 from audioloc_ros.simulation.scene_render import Take
 
@@ -65,19 +65,24 @@ def _write_bag(take: Take, chunks: Chunks, path: Path) -> None:
     bag.write_settings(ORIGIN_NS, {"azimuth": asdict(take.scene.microphones)})
     info = {"channels": take.channels, "sample_rate": take.rate_hz, "sample_format": "S16LE"}
     bag.write_fields("audio_info", ORIGIN_NS, **info, bitrate=0, coding_format="wave")
-    truths = deque(sorted(((each.start_s + each.end_s) / 2, each.azimuth_rad) for each in take.labels(short=True)))
+    truths = deque(
+        sorted(
+            ((each.start_s + each.end_s) / 2, each.azimuth_rad, each.elevation_rad or 0.0)
+            for each in take.labels(short=True)
+        )
+    )
     for audio, pan in chunks:
         now_ns = _stamp(pan.time_s)
-        joints = {"name": [PAN_JOINT, "tilt"], "position": np.array([pan.angle_rad, 0.0])}
+        joints = {"name": [PAN_JOINT, TILT_JOINT], "position": np.array([pan.angle_rad, 0.0])}
         bag.write_fields(
             "joint_states", now_ns, header=header(now_ns), **joints, velocity=np.zeros(0), effort=np.zeros(0)
         )
         data = message(PLAIN_AUDIO, data=_pcm(audio).view(np.uint8).ravel())
         bag.write_fields("audio_stamped", now_ns, header=header(_stamp(audio.time_s), HEAD_FRAME), audio=data)
         while truths and truths[0][0] <= pan.time_s:
-            time_s, in_head_rad = truths.popleft()
-            in_base_rad = in_head_rad + take.pan_rad(time_s)
-            point = message("geometry_msgs/msg/Point", x=math.cos(in_base_rad), y=math.sin(in_base_rad), z=0.0)
+            time_s, in_head_rad, elevation_rad = truths.popleft()
+            x, y, z = toward(in_head_rad + take.pan_rad(time_s), elevation_rad)
+            point = message("geometry_msgs/msg/Point", x=x, y=y, z=z)
             bag.write_fields("truth", now_ns, header=header(_stamp(time_s), BASE_FRAME), point=point)
     bag.close()
 

@@ -64,7 +64,7 @@ class Take:
                 for first_s, last_s in pairwise(edges_s.tolist()):
                     middle_s = (first_s + last_s) / 2
                     azimuth_rad = wrap(emitter.path(middle_s) - self.pan_rad(middle_s))
-                    labels.append(Label(first_s, last_s, azimuth_rad, self.scene.take.context))
+                    labels.append(Label(first_s, last_s, azimuth_rad, self.scene.take.context, emitter.elevation_rad))
         return sorted(labels)
 
     def _utterances(self, source: TalkerSettings) -> list[tuple[float, float]]:
@@ -75,9 +75,8 @@ class Take:
     def _emitter(self, source: TalkerSettings, rng: np.random.Generator) -> Emitter:
         utterances = self._utterances(source)
         facing_rad = math.radians(source.facing_deg[0]) if source.facing_deg else None
-        return Emitter(
-            self._sound(source, utterances, rng), self._path(source, utterances, rng), source.distance_m, facing_rad
-        )
+        sound, path = self._sound(source, utterances, rng), self._path(source, utterances, rng)
+        return Emitter(sound, path, source.distance_m, facing_rad, math.radians(source.elevation_deg))
 
     def _path(
         self, source: TalkerSettings, utterances: list[tuple[float, float]], rng: np.random.Generator

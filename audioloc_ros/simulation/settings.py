@@ -3,9 +3,12 @@
 import math
 from dataclasses import dataclass
 
+from audioloc_ros.hearing.settings import HearingSettings
 from audioloc_ros.settings import FrameSettings, setting
 
+CEILING_M = 4.0  # of a room for a talker who is above the head
 PAIR_M = ((0.0, 0.125), (0.0, -0.125))  # the simulated microphones, unless others are given: the first paper's bar
+TETRAHEDRON_M = ((0.05, 0.05, -0.05), (0.05, -0.05, 0.05), (-0.05, -0.05, -0.05), (-0.05, 0.05, 0.05))
 
 
 @dataclass(frozen=True)
@@ -13,6 +16,7 @@ class SimulatorSettings(FrameSettings):
     """A talker in a room."""
 
     azimuth: float = setting(0.8, "Where the talker starts.", unit="rad", low=-math.pi, high=math.pi, live=True)
+    elevation: float = setting(0.0, "How far above the head the talker is.", unit="rad", low=-0.55, high=1.0)
     walk_speed: float = setting(0.5, "The talker's usual speed; 0 to stand.", unit="rad/s", low=0, high=3, live=True)
     walk_time: float = setting(0.0, "The talker stops after walking this long; 0 for never.", unit="s", low=0, high=1e6)
     distance: float = setting(1.5, "From the head to the talker.", unit="metres", low=0.6, high=2.2)
@@ -23,6 +27,12 @@ class SimulatorSettings(FrameSettings):
     mic_positions: tuple[float, ...] = setting(
         (), "The true x and y of each microphone. Empty is the azimuth node's.", unit="metres", low=-1.0, high=1.0
     )
+    mic_heights: tuple[float, ...] = setting((), "The z that goes with each.", unit="metres", low=-1.0, high=1.0)
     rate: int = setting(16000, "Sample rate.", unit="Hz", low=8000, high=96000)
     teach: bool = setting(False, "Publish the truth as a teacher too, a few times a second.", live=True)
     seed: int = setting(0, "Chooses the voice, the walk and the echoes.", low=0, high=2**31)
+
+    @property
+    def microphones(self) -> HearingSettings:
+        """The true ones."""
+        return HearingSettings(mic_positions=self.mic_positions, mic_heights=self.mic_heights).or_positions(PAIR_M)

@@ -10,11 +10,15 @@ Costs = dict[TrackState, float]
 
 
 def gate(source: Source, tracks: list[TrackState], attended: TrackState | None, percept: Percept) -> Costs:
-    """The tracks that expect the source, each with its cost |e| / (g₀ + k σ) < 1, for an innovation e."""
+    """The tracks that expect the source, each with its cost |e| / (g₀ + k σ) < 1, for an innovation e.
+
+    The elevation has a gate of its own, and the higher cost counts.
+    """
     costs = {}
     for track in tracks:
         gate_rad = min(TUNING.gate_rad + TUNING.gate_sigmas * track.predictor.spread_rad, TUNING.widest_gate_rad)
-        if (cost := track.distance_rad(source, percept) / gate_rad) < 1:
+        cost = track.distance_rad(source, percept) / gate_rad
+        if cost < 1 and (cost := max(cost, track.elevation.cost(source, percept))) < 1:
             # Of two tracks on one source, the one that is not attended starves.
             costs[track] = 0.0 if track is attended and cost <= TUNING.surely_attended else cost
     return costs

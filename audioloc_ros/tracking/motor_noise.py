@@ -45,7 +45,8 @@ class MotorNoise:
         self._turned_s = -math.inf
         self._stays: list[_Stay] = []
         self._evidence: dict[int, float] = {}  # by degree
-        self._at_rest: list[Source] = []  # the last clear peaks with the motors quiet
+        self._at_rest_rad: list[float] = []  # the last clear peaks with the motors quiet,
+        self._rest_heading_rad = 0.0  # and the heading then
         self._travel_rad = self._turning_s = 0.0  # of such a neck; of any turn
 
     def screen(self, sources: list[Source], percept: Percept) -> list[Source]:
@@ -56,17 +57,18 @@ class MotorNoise:
         self._turned_s = self._turned_s if still else percept.time_s
         self.sounds = 0 <= percept.time_s - self._turned_s < TUNING.motor_rings_s
         clear = [each for each in sources if each.strength > TUNING.clear]
-        peaks = [replace(each, azimuth_rad=each.instant_rad) for each in clear]
         if not self.sounds:
-            self._at_rest = peaks or self._at_rest
+            if clear:
+                self._at_rest_rad, self._rest_heading_rad = [each.instant_rad for each in clear], pose.heading_rad
             return sources
+        peaks = [replace(each, azimuth_rad=each.instant_rad) for each in clear]
         self._learn(peaks, percept)
         self._turning_s += STEP_S * (not still)
-        if not still and self._turning_s < TUNING.motor_trial_s:
-            return []
+        trial = not still and self._turning_s < TUNING.motor_trial_s
         # A talker who has ended up ahead, beside the motor, is the foremost source.
         pairs = zip(peaks, clear, strict=True)
         kept = [peak for peak, source in pairs if self._clear_of_motor(peak, percept, foremost=source is sources[0])]
+        kept = [peak for peak in kept if not trial or self._has_turned(peak, pose.heading_rad)]
         weight = _weight(percept)
         return [replace(peak, strength=peak.strength * weight, jitter_rad=peak.jitter_rad / weight) for peak in kept]
 
@@ -75,6 +77,15 @@ class MotorNoise:
         if not self.sounds:
             return True
         return voice and source.strength > TUNING.full * _weight(percept) and self._clear_of_motor(source, percept)
+
+    def _has_turned(self, peak: Source, heading_rad: float) -> bool:
+        """Whether it is new at its place, and a turn's width from where a sound was at rest. Then it is no motor."""
+        stays = (
+            stay for stay in self._stays if abs(wrap(peak.azimuth_rad - stay.azimuth_rad)) < TUNING.motor_width_rad
+        )
+        moves_rad = (abs(wrap(peak.azimuth_rad - rest_rad)) for rest_rad in self._at_rest_rad)
+        turned = any(abs(rad - abs(heading_rad - self._rest_heading_rad)) < TUNING.motor_berth_rad for rad in moves_rad)
+        return turned and all(abs(stay.heading_rad - heading_rad) < 2 * TUNING.motor_width_rad for stay in stays)
 
     def _learn(self, peaks: list[Source], percept: Percept) -> None:
         pose, heading_rad, time_s = percept.pose, percept.pose.heading_rad, percept.time_s
@@ -90,7 +101,7 @@ class MotorNoise:
                 self._stays.append(_Stay(peak.azimuth_rad, heading_rad, self._travel_rad, time_s))
                 continue
             near[0].heard_s = time_s
-            new = all(abs(wrap(peak.azimuth_rad - at.azimuth_rad)) > TUNING.motor_berth_rad for at in self._at_rest)
+            new = all(abs(wrap(peak.azimuth_rad - rad)) > TUNING.motor_berth_rad for rad in self._at_rest_rad)
             travel_rad = (self._travel_rad - near[0].travel_rad) * new
             if max(abs(heading_rad - near[0].heading_rad), travel_rad) > TUNING.motor_turn_rad:
                 degree, speed = round(math.degrees(peak.azimuth_rad)), math.hypot(pose.turn_rad_s, pose.neck_turn_rad_s)

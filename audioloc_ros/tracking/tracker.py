@@ -7,6 +7,7 @@ from audioloc_ros.angles import wrap
 from audioloc_ros.continuity import went_back
 from audioloc_ros.errors import InputError
 from audioloc_ros.hearing.percept import MAX_SOURCES, SOUND_AGE_S, STEP_S, Percept, Source
+from audioloc_ros.pose import Pose
 from audioloc_ros.tracking.association import associate, gate
 from audioloc_ros.tracking.attention import Attention
 from audioloc_ros.tracking.motor_noise import MotorNoise
@@ -48,7 +49,8 @@ class Tracker:
         self._attention.observe(self._tracks, given)
         rivals = [track for track in self._tracks if track in given or track is self._attention.attended]
         self._attention.choose([track for track in rivals if self._wanted(track, percept)], self.settings.patience)
-        tracks = {track: self._report(track, percept) for track in self._tracks}
+        latest = percept.pose.latest
+        tracks = {track: self._report(track, percept, latest) for track in self._tracks}
         attended = self._attention.attended
         return Tracks(percept.time_s, self.settings.lead, list(tracks.values()), tracks[attended] if attended else None)
 
@@ -116,7 +118,7 @@ class Tracker:
     def _wanted(self, track: TrackState, percept: Percept) -> bool:
         """Whether the settings let it be attended."""
         settings = self.settings
-        if settings.ignore_sectors and settings.ignores(percept.pose.to_base(track.bearing_rad)):
+        if settings.ignore_sectors and settings.ignores(percept.pose.to_base(track.bearing_rad)[0]):
             return False
         return not settings.voices_only or track.speech > 0.5
 
@@ -130,17 +132,28 @@ class Tracker:
         life = 1 - (self._time_s - track.detected_s) / coast_s
         return max(life, 0.01) if attended and self._attention.locked else life
 
-    def _report(self, track: TrackState, percept: Percept) -> Track:
+    def _report(self, track: TrackState, percept: Percept, latest: Pose) -> Track:
         lead_s, pose, broadside_rad = self.settings.lead, percept.pose, percept.geometry.broadside_rad
         ahead_rad, spread_rad = track.predictor.predict(lead_s + SOUND_AGE_S)
         listed = track.associated_s == percept.time_s or (self._motor.sounds and not percept.fault)
         heard = listed and percept.time_s - track.detected_s < TUNING.heard_s
+        elevations: tuple[float | None, float | None, float | None]
+        elevation_rad = track.elevation.rad
+        if elevation_rad is None:
+            in_head_rad = latest.to_mics(track.bearing_rad, broadside_rad)
+            ahead_in_head_rad = latest.to_mics(ahead_rad, broadside_rad)
+            in_base_rad, elevations = pose.to_base(track.bearing_rad)[0], (None, None, None)
+        else:
+            in_head_rad, above_head_rad = latest.seen(track.bearing_rad, elevation_rad)
+            ahead_in_head_rad = latest.seen(ahead_rad, elevation_rad)[0]
+            in_base_rad, above_base_rad = pose.to_base(track.bearing_rad, elevation_rad)
+            elevations = above_head_rad, above_base_rad, track.elevation.spread_rad
         return Track(
             track.id,
-            wrap(pose.latest.to_mics(track.bearing_rad, broadside_rad)),
-            wrap(pose.to_base(track.bearing_rad)),
-            wrap(pose.latest.to_mics(ahead_rad, broadside_rad)),
-            wrap(pose.to_base(ahead_rad - pose.base_turn_rad_s * lead_s)),
+            wrap(in_head_rad),
+            wrap(in_base_rad),
+            wrap(ahead_in_head_rad),
+            wrap(pose.to_base(ahead_rad - pose.base_turn_rad_s * lead_s, elevation_rad or 0.0)[0]),
             track.predictor.rate_rad_s - pose.base_turn_rad_s,
             spread_rad,
             track.confidence if heard else track.confidence * min(self._life(track), 1.0),
@@ -149,4 +162,5 @@ class Tracker:
             track.tentative,
             track.speech,
             track.level_db,
+            *elevations,
         )

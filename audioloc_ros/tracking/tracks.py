@@ -22,6 +22,9 @@ class Track:
     tentative: bool = False  # it may be the steady background, which is still being learned; no motor follows it
     speech: float = 0.0  # the probability that it is speech
     level_db: float = SILENT_DB  # at the microphones while it sounds
+    elevation_in_head_rad: float | None = None  # None where it is unknown; a prediction has the same
+    elevation_in_base_rad: float | None = None
+    elevation_spread_rad: float | None = None  # its standard deviation
 
 
 @dataclass(slots=True)

@@ -30,7 +30,7 @@ class TrackerTuning:
     motor_ahead_rad: float = radians(1)  # Ahead, where a talker ends up, a known track keeps only this clear.
     motor_prior: float = 2.0  # the broadside's evidence at the start, in rad²/s²: one step of a dash
     motor_share: float = 0.25  # of the best place's evidence, which a second place needs
-    motor_trial_s: float = 0.5  # Nothing is believed in this much of the first turn, while the motor is unknown.
+    motor_trial_s: float = 0.5  # The motor is unknown for this much of the first turn.
     motor_aperture_m: float = 0.25  # D₀, in motor_noise.py: the pair for which these and the predictors were tuned
 
     search_s: float = 0.81  # with no detection; then noise would lead the search astray. No whole number of steps.
@@ -53,6 +53,16 @@ class TrackerTuning:
     overlap_steps: float = 4.0  # of evidence, for a full overlap,
     overlap_memory_s: float = 1.0  # which fades within this time
     trait_steps: float = 6.0  # the evidence over which a track's speech probability and level are averaged
+
+    elevation_gate_rad: float = radians(10)  # beside twice the spreads of the track and the source
+    elevation_steps: float = 16.0  # of evidence, over which it is averaged,
+    usual_spread_rad: float = radians(3)  # in steps of this spread
+    off_plane_rad: float = radians(20)  # A tilted flat array is believed in full for a source this far off its plane.
+    view_rad: float = radians(3)  # A line's headings this near each other are one view,
+    view_s: float = 2.0  # which is kept this long,
+    view_sigma: float = 0.02  # and whose sine of the bearing is off by this much.
+    standing_s: float = 0.5  # The source must stand for this long after the turn.
+    steepest_rad: float = radians(60)  # A sound that turns with the microphones would seem to be overhead.
 
     least_turn_rad: float = radians(6)  # that tests front against back,
     anchor_s: float = 0.7  # if it is made within this time

@@ -11,7 +11,6 @@ import numpy as np
 import optax
 
 from audioloc_ros.hearing.doa_filter import MOTION, PRIOR, REACH, likelihoods, update_terms
-from audioloc_ros.hearing.geometry import ELEVATIONS_RAD
 from audioloc_ros.hearing.mask_network import BANDS, ROWS, STEP_OUTPUTS, Design, forward
 from audioloc_ros.hearing.percept import FREQUENCIES_HZ
 from audioloc_ros.training.corpus import Corpus
@@ -22,7 +21,7 @@ from audioloc_ros.training.renderer import Mounting, srp_of
 
 SHIPPED = Design()
 BATCH = 8
-RATE, WARM_UP, DECAY_SHARE = 4e-3, 150, 0.35  # The rate rises for that many updates, holds, and falls linearly to 0.
+RATE, WARM_UP, DECAY_SHARE = 3e-3, 150, 0.35  # The rate rises for that many updates, holds, and falls linearly to 0.
 FIRST_SCENES, KEPT_SCENES, UPDATES_PER_SCENE = 150, 1300, 4  # Each example is used about 11 times, and then replaced.
 # How well each cell of the map answers a source that is some quarters of a degree past the first cell.
 _MISSES_DEG = (np.arange(360) - np.arange(1440)[:, None] / 4 + 180) % 360 - 180
@@ -55,12 +54,8 @@ def train(
     def rate(update: Any) -> Any:
         return RATE * jnp.minimum((update + 1) / WARM_UP, (updates - update) / (DECAY_SHARE * updates)).clip(0, 1)
 
-    rule = _rule(rate)
+    rule = optax.adamw(rate, b2=0.99, weight_decay=0.03)
     return optimise(_loss, _initial(design, np.random.default_rng(seed)), batch, updates, rule, report, checkpoint)
-
-
-def _rule(rate: Any) -> Any:
-    return optax.contrib.muon(rate, weight_decay=0.03, consistent_rms=0.2, adam_b2=0.99)
 
 
 def random_scene(corpus: Corpus, rng: np.random.Generator) -> tuple[Mounting, list[Example]]:
@@ -88,8 +83,8 @@ def steering(mounting: Mounting) -> Steering:
     units = np.multiply.outer([1, 1j], np.eye(len(FREQUENCIES_HZ))).reshape(-1, 1, len(FREQUENCIES_HZ))
     to_nodes = srp.correlations(units.repeat(len(geometry.pairs), 1).astype(np.complex64)).transpose(1, 0, 2)
     to_nodes = to_nodes[..., : len(srp.to_lags)] if mounting.between == "air" else to_nodes[..., -len(srp.to_lags) :]
-    angles_deg = np.degrees(geometry.grid_rad), np.degrees(ELEVATIONS_RAD[srp.rows])
-    return Steering(*map(jnp.asarray, (to_nodes, srp.to_layers, srp.to_lags, srp.lag_of, *angles_deg)))
+    angles_deg = np.degrees(geometry.grid_rad), np.degrees(srp.elevations_rad)
+    return Steering(*map(jnp.asarray, (to_nodes, srp.to_layers(), srp.to_lags, srp.lag_of, *angles_deg)))
 
 
 def _initial(design: Design, rng: np.random.Generator) -> Weights:

@@ -40,7 +40,8 @@ def render_stem(room: Renderer, sounds: list[Sound], rank: Rank, path: Path | No
     heard = spectra[:, 1:]
     if path:
         moved_rad = np.array([path(time_s) for time_s in times_s])
-        heard = _walking(room, *np.split(heard, 3, 1), angles_rad, moved_rad)
+        whole, direct, other = np.split(heard, 3, 1)
+        heard = _walking(room, whole, direct, other, angles_rad, moved_rad)
         angles_rad[0] += moved_rad
     if room.geometry.broadside_rad is not None:
         angles_rad[0] = np.arcsin(np.sin(angles_rad[0]))

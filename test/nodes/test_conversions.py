@@ -74,7 +74,7 @@ def test_a_stamp_keeps_its_time(time_s):
 
 
 def test_the_target_points_at_the_source():
-    pose = conversions.target_message(1.0, math.pi / 2).pose
+    pose = conversions.target_message(1.0, Track(1, 0, math.pi / 2, 0, 0, 0, 0, 1, True, False)).pose
     assert (pose.position.x, pose.position.y) == pytest.approx((0, 1))
     assert (pose.orientation.z, pose.orientation.w) == pytest.approx((0.5**0.5, 0.5**0.5))
 

@@ -98,7 +98,7 @@ def fit_array(left: Clap, right: Clap, front: Clap, settings: HearingSettings) -
     geometry, channels = microphones(settings)
     tdoas_s = [front.tdoas_s(channels), (left.tdoas_s(channels) - right.tdoas_s(channels)) / 2]
     measured = np.array([1, 1j]) @ tdoas_s * geometry.sound_speed_m_s
-    stated = np.array(geometry.positions_m) @ [1, 1j]
+    stated = geometry.points_m @ [1, 1j, 0]
     stated -= stated.mean()
     radius_m = abs(stated).max()
     fits = []
@@ -129,7 +129,7 @@ def fit_array(left: Clap, right: Clap, front: Clap, settings: HearingSettings) -
 def clap_azimuth_rad(clap: Clap, settings: HearingSettings) -> float:
     """Where it came from, given that it was in front: the θ with the least Σ (p_m · (cos θ, sin θ) / c - τ_m)²."""
     geometry, channels = microphones(settings)
-    positions = np.array(geometry.positions_m)
+    positions = geometry.points_m[:, :2]
     grid_rad = geometry.grid_rad[abs(geometry.grid_rad) <= math.pi / 2 + 1e-6]
     expected_s = (positions - positions.mean(0)) @ [np.cos(grid_rad), np.sin(grid_rad)] / geometry.sound_speed_m_s
     return float(grid_rad[((expected_s.T - clap.tdoas_s(channels)) ** 2).sum(1).argmin()])

@@ -4,14 +4,14 @@ import math
 from functools import cache
 from typing import Any
 
-from audioloc_ros.events import Lesson, Transform
+from audioloc_ros.events import Lesson, Pan, Transform
 from audioloc_ros.rigid import Rigid
 from audioloc_ros.transforms import MAX_DISTANCE_M
 
 STAMPED_AUDIO = "audio_common_msgs/msg/AudioDataStamped"
 PLAIN_AUDIO = "audio_common_msgs/msg/AudioData"
 
-PAN_JOINT = "pan"
+PAN_JOINT, TILT_JOINT = "pan", "tilt"
 MAX_JOINT_RAD = 1e6  # A joint with no stops may count its turns, but no neck makes 160,000 of them one way.
 _MAX_SPARE_BYTES = 12  # Up to 4 for each empty sequence of doubles, of which a joint state has three.
 
@@ -85,7 +85,13 @@ def read_lesson(point_stamped: Any, time_s: float) -> Lesson | None:
     return Lesson(time_s, math.nan if azimuth_rad is None else azimuth_rad, frame, point_m)
 
 
-def joint_angle(joint_state: Any, joint: str) -> float | None:
+def read_pan(joint_state: Any, time_s: float, pan_joint: str = PAN_JOINT) -> Pan | None:
+    """The head's angles, if the message has its pan."""
+    pan_rad = _joint_angle(joint_state, pan_joint)
+    return None if pan_rad is None else Pan(time_s, pan_rad, _joint_angle(joint_state, TILT_JOINT) or 0.0)
+
+
+def _joint_angle(joint_state: Any, joint: str) -> float | None:
     """That joint's position, if the message has one that could be true."""
     positions = (at for name, at in zip(joint_state.name, joint_state.position, strict=False) if name == joint)
     return next((float(at) for at in positions if abs(at) < MAX_JOINT_RAD), None)

@@ -20,9 +20,9 @@ from audioloc_ros.io.bag.files import Bag
 from audioloc_ros.io.bag.message_types import (
     GLOBAL,
     PAN_JOINT,
-    joint_angle,
     odometry_yaw,
     read_lesson,
+    read_pan,
     read_transform,
     stamp_ns,
 )
@@ -30,7 +30,7 @@ from audioloc_ros.io.settings import ReadOptions
 from audioloc_ros.io.sound_file import BLOCK_S
 from audioloc_ros.io.tables import Label
 from audioloc_ros.pose import PoseBuffer, azimuth_of
-from audioloc_ros.rigid import ORIGIN
+from audioloc_ros.rigid import ORIGIN, angles_of
 from audioloc_ros.settings import FrameSettings
 from audioloc_ros.transforms import TransformError
 
@@ -90,7 +90,7 @@ class BagSource:
             return []
         settings = settings or HearingSettings()
         poses, tf = PoseBuffer(settings, settings.mics_on_head), GLOBAL if settings.uses_tf else ()
-        broadside_rad = microphones(settings)[0].broadside_rad if tf and settings.has_geometry else None
+        broadside_rad = microphones(settings)[0].cone_rad if tf and settings.has_geometry else None
         names = {self.audio.topics[name]: name for name in ("truth", "joint_states", *tf) if name in self.audio.topics}
         labels, next_s, waiting = [], 0.0, deque[Lesson]()
 
@@ -99,7 +99,8 @@ class BagSource:
             with suppress(TransformError):
                 point_m = poses.in_mic_frame(truth.point_m or ORIGIN, frame, truth.time_s)
                 if truth.time_s < self.duration_s and (point_m[0] or point_m[1]):
-                    labels.append(Label(start_s, truth.time_s + TRUTH_SPAN_S / 2, azimuth_of(point_m, broadside_rad)))
+                    azimuth_rad, end_s = azimuth_of(point_m, broadside_rad), truth.time_s + TRUTH_SPAN_S / 2
+                    labels.append(Label(start_s, end_s, azimuth_rad, "", angles_of(point_m)[1]))
 
         messages = self.bag.messages(names)
         events = (each for topic, logged_ns, raw in messages for each in self._events(names[topic], logged_ns, raw))
@@ -174,9 +175,9 @@ class BagSource:
                 return Yaw(time_s, yaw_rad)
             self._warn("odometry whose quaternion gives no heading is left out")
             return None
-        if (angle_rad := joint_angle(message, self._pan_joint)) is not None:
+        if pan := read_pan(message, time_s, self._pan_joint):
             self._pan_seen = True  # Other publishers' joints may share the topic.
-            return Pan(time_s, angle_rad)
+            return pan
         if self._pan_joint in message.name:
             self._warn(f"joint states with no possible position for {self._pan_joint!r} are left out")
         elif time_s > 1 and not self._pan_seen:

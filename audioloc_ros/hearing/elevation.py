@@ -1,0 +1,76 @@
+"""Each source's elevation: a histogram filter over the map's column at its azimuth, for each place that has sounded.
+
+    belief(t) ∝ [(1 − w) + w L(t) / mean L(t)] · (T belief(t − 1)),    L = exp(β · column)
+
+The trust w rises with the source's strength in that step. T lets a source drift a little, or be replaced by another.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from audioloc_ros.angles import wrap
+from audioloc_ros.hearing.geometry import GRID_STEP_RAD, Geometry
+from audioloc_ros.hearing.percept import Source
+from audioloc_ros.hearing.srp import Srp
+from audioloc_ros.hearing.tuning import TUNING
+
+PLACES = 6
+
+
+@dataclass(slots=True, eq=False)
+class _Place:
+    azimuth_rad: float
+    belief: np.ndarray
+    elevation_rad: float = 0.0
+    spread_rad: float = 0.0
+
+
+class ElevationFilter:
+    """For any array but a line."""
+
+    def __init__(self, geometry: Geometry, srp: Srp) -> None:
+        self._srp, self._grid_rad = srp, geometry.grid_rad
+        elevations_rad = srp.elevations_rad
+        gaps_rad = elevations_rad[:, None] - elevations_rad
+        drift, switch = np.exp(-0.5 * (gaps_rad / TUNING.elevation_drift_rad) ** 2), TUNING.elevation_switch
+        self._transition = (1 - switch) * drift / drift.sum(0) + switch / len(drift)
+        # Row k gives the mass of the belief near cell k, and its first two moments.
+        self._moments = (abs(gaps_rad) < TUNING.elevation_peak_rad)[:, None] * elevations_rad ** np.c_[:3]
+        self._places: list[_Place] = []  # the one that was heard last comes first
+
+    def mark(self, correlations: np.ndarray, sources: list[list[Source]]) -> None:
+        """Give each step's sources their elevations."""
+        listed = [(step, source) for step, found in enumerate(sources) for source in found]
+        if not listed:
+            return
+        cells = [round(wrap(source.azimuth_rad - self._grid_rad[0]) / GRID_STEP_RAD) % 360 for _, source in listed]
+        columns = self._srp.columns(
+            correlations, [step for step, _ in listed], np.minimum(cells, len(self._grid_rad) - 1)
+        )
+        likelihoods = np.exp(TUNING.elevation_gain * (columns - columns.max(1, keepdims=True)))
+        strengths = np.array([[source.strength] for _, source in listed])
+        trust = TUNING.elevation_trust * strengths / (strengths + TUNING.clear_peak)
+        evidence = 1 - trust + trust * likelihoods / likelihoods.mean(1, keepdims=True)
+        for (_, source), seen in zip(listed, evidence, strict=True):
+            place = self._place(source.azimuth_rad)
+            if source.strength > TUNING.elevation_faint or not place.spread_rad:
+                self._update(place, seen)
+            source.elevation_rad, source.elevation_spread_rad = place.elevation_rad, place.spread_rad
+
+    def _place(self, azimuth_rad: float) -> _Place:
+        reach_rad = TUNING.apart_cells * GRID_STEP_RAD
+        near = (place for place in self._places if abs(wrap(place.azimuth_rad - azimuth_rad)) < reach_rad)
+        place = next(near, None) or _Place(azimuth_rad, np.ones(len(self._transition)))
+        place.azimuth_rad = azimuth_rad
+        self._places = [place, *(other for other in self._places if other is not place)][:PLACES]
+        return place
+
+    def _update(self, place: _Place, evidence: np.ndarray) -> None:
+        belief = self._transition.dot(place.belief) * evidence
+        place.belief = belief = belief / belief.sum()
+        mass, first, second = self._moments[belief.argmax()].dot(belief).tolist()
+        place.elevation_rad = mean_rad = first / mass
+        variance = second / mass - mean_rad**2 + (1 - mass) * TUNING.elevation_peak_rad**2
+        place.spread_rad = math.sqrt(variance + TUNING.elevation_floor_rad**2)
