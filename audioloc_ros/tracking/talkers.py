@@ -1,0 +1,161 @@
+"""Talkers outlast their tracks: each is remembered by their place, and a track that sounds there gets their id."""
+
+import math
+from collections import Counter, deque
+from dataclasses import dataclass
+from itertools import count
+
+from audioloc_ros.angles import wrap
+from audioloc_ros.continuity import went_back
+from audioloc_ros.errors import InputError
+from audioloc_ros.hearing.percept import STEP_S, Percept
+from audioloc_ros.tracking.cues import Cue, cue_of
+from audioloc_ros.tracking.tracks import Track, Tracks
+
+HISTORY_S = 60.0
+
+
+@dataclass(frozen=True)
+class TalkerTuning:
+    """Set by trial on simulated conversations among the training talkers, whose seats were 25° or more apart."""
+
+    seat_rad: float = math.radians(12)  # how far the bearings of someone who sits still may lie from their place
+    place_gain: float = 0.15  # the share of each cue's distance that the place follows
+    known_cues: float = 3.0  # of speech, after which a place is a talker's
+    walk_rad_s: float = math.radians(8)  # Someone who was this fast may well be heard next somewhere else.
+    late_s: float = 0.1  # A cue may follow its sound by this much.
+
+
+TUNING = TalkerTuning()
+
+
+@dataclass(slots=True)
+class _Place:
+    direction_rad: float  # in the fixed frame
+    heard_s: float = 0.0
+    cues: float = 0.0
+    rate_rad_s: float = 0.0
+
+    @property
+    def known(self) -> bool:
+        return self.cues >= TUNING.known_cues
+
+
+class Talkers:
+    """Replaces the tracker's own numbers with lasting ids."""
+
+    def __init__(self) -> None:
+        self._new_ids = count(1)
+        self._restart()
+
+    @property
+    def ids(self) -> dict[int, int]:
+        """The id of each present track, by the tracker's number."""
+        return {number: id_ for id_, number in self._numbers.items()}
+
+    def name(self, percept: Percept, tracks: Tracks, memory_s: float) -> Tracks:
+        """Take one step's tracks, and change their ids in place."""
+        if went_back(self._percept.time_s if self._percept else -math.inf, percept.time_s):
+            self._restart()
+        self._percept, cue = percept, cue_of(percept, tracks)
+        ids = self.ids
+        self._numbers = {ids[track.id]: track.id for track in tracks.tracks if track.id in ids}
+        for track in tracks.tracks:
+            if track.id not in ids:
+                self._forget(percept.time_s - memory_s)
+                # A reflection from a silent talker's direction must not make them sound.
+                seated = self._seated(cue.direction_rad) if cue and cue.foremost and cue.id == track.id else None
+                ids[track.id] = seated if seated and seated not in self._numbers else next(self._new_ids)
+                self._numbers[ids[track.id]] = track.id
+            track.id = ids[track.id]
+        if cue and cue.sure:
+            self._cues.append(self._seat(cue._replace(id=ids[cue.id]), tracks, percept))
+        if percept.time_s < self._held_until_s:
+            self._attend(tracks, percept)
+        return tracks
+
+    def who_spoke(self, start_s: float, end_s: float) -> tuple[int, float, float]:
+        """The id that had most of the speech in that span, its azimuth in the base's present frame, and its share."""
+        if not start_s <= end_s:
+            raise InputError("the span must not end before it starts")
+        cues = [cue for cue in self._cues if start_s <= cue.time_s <= end_s + TUNING.late_s]
+        votes: Counter[int] = Counter()
+        for cue in cues:
+            votes[cue.id] += cue.speech * 10 ** (cue.level_db / 10)  # type: ignore[assignment]
+        if not (self._percept and votes.total() > 0):
+            raise InputError(f"nobody was heard from {start_s:.2f} to {end_s:.2f} s; the last {HISTORY_S:g} s are kept")
+        id_, most = votes.most_common(1)[0]
+        own_rad = [cue.direction_rad for cue in cues if cue.id == id_]
+        return id_, wrap(self._percept.pose.to_base(median_direction(own_rad))), most / votes.total()
+
+    def hold(self, id_: int, duration_s: float) -> None:
+        """Attend to that talker for so long, at their place if they have no track. 0 ends a hold."""
+        if duration_s and not (self._percept and id_ in self._places):
+            raise InputError(f"talker {id_} is not remembered")
+        self._held, self._held_until_s = id_, self._percept.time_s + duration_s if self._percept else -math.inf
+
+    def _restart(self) -> None:
+        self._numbers: dict[int, int] = {}
+        self._places: dict[int, _Place] = {}
+        self._cues: deque[Cue] = deque(maxlen=round(HISTORY_S / STEP_S))
+        self._percept: Percept | None = None
+        self._held, self._held_until_s = 0, -math.inf
+
+    def _forget(self, before_s: float) -> None:
+        """The places of those who have long been silent, and of what never became a talker."""
+        self._places = {
+            id_: place
+            for id_, place in self._places.items()
+            if id_ in self._numbers or id_ == self._held or (place.known and place.heard_s > before_s)
+        }
+
+    def _seated(self, direction_rad: float) -> int | None:
+        """The talker whose place that is."""
+        near = [
+            (miss_rad, id_)
+            for id_, place in self._places.items()
+            if place.known and (miss_rad := abs(wrap(place.direction_rad - direction_rad))) < TUNING.seat_rad
+        ]
+        return min(near)[1] if near else None
+
+    def _seat(self, cue: Cue, tracks: Tracks, percept: Percept) -> Cue:
+        """Move the talker's place with the cue. A track that has leapt from one talker to another changes its id."""
+        track, own = next(each for each in tracks.tracks if each.id == cue.id), self._places.get(cue.id)
+        if not (own and own.known):
+            self._rename(track, self._seated(cue.direction_rad) or cue.id, tracks)
+        elif abs(wrap(cue.direction_rad - own.direction_rad)) > TUNING.seat_rad and self._has_left(own, cue):
+            self._rename(track, self._seated(cue.direction_rad) or next(self._new_ids), tracks)
+        place = self._places.setdefault(track.id, _Place(cue.direction_rad))
+        step_rad = wrap(cue.direction_rad - place.direction_rad)
+        place.direction_rad += step_rad * (TUNING.place_gain if place.known and abs(step_rad) < TUNING.seat_rad else 1)
+        place.heard_s, place.cues = cue.time_s, place.cues + cue.speech
+        place.rate_rad_s = track.rate_in_base_rad_s + percept.pose.base_turn_rad_s
+        return cue._replace(id=track.id)
+
+    def _has_left(self, place: _Place, cue: Cue) -> bool:
+        """Whether the track is on someone else, since its talker stood still and cannot have got there."""
+        return abs(place.rate_rad_s) < TUNING.walk_rad_s and (
+            abs(wrap(cue.direction_rad - place.direction_rad)) > 2 * TUNING.seat_rad
+        )
+
+    def _rename(self, track: Track, id_: int, tracks: Tracks) -> None:
+        """Any other track that has that id gets a new one."""
+        if id_ != track.id:
+            for other in tracks.tracks:
+                if other.id == id_:
+                    self._rename(other, next(self._new_ids), tracks)
+            self._numbers[id_], track.id = self._numbers.pop(track.id), id_
+
+    def _attend(self, tracks: Tracks, percept: Percept) -> None:
+        tracks.attended = next((track for track in tracks.tracks if track.id == self._held), None)
+        if tracks.attended is None:
+            pose, direction_rad = percept.pose, self._places[self._held].direction_rad
+            in_head_rad = wrap(pose.latest.to_mics(direction_rad, percept.geometry.broadside_rad))
+            bearings_rad = in_head_rad, wrap(pose.to_base(direction_rad))
+            tracks.attended = Track(self._held, *bearings_rad, *bearings_rad, 0.0, 0.0, 0.0, False, False, speech=1.0)
+            tracks.tracks.append(tracks.attended)
+
+
+def median_direction(directions_rad: list[float]) -> float:
+    """Of directions that lie within half a turn."""
+    return sorted(directions_rad, key=lambda each: wrap(each - directions_rad[0]))[len(directions_rad) // 2]
