@@ -16,6 +16,9 @@ class TrackerSettings(FrameSettings):
     )
     lead: float = setting(0.2, "How far ahead to predict.", unit="s", low=0, high=1, live=True)
     coast_time: float = setting(2.0, "A track ends after this much silence.", unit="s", low=0.3, high=60, live=True)
+    talker_memory: float = setting(
+        300.0, "How long a silent talker's id is kept for their place.", unit="s", low=0, high=86400, live=True
+    )
     patience: float = setting(
         0.8,
         "How long a talker may pause before one who talked over them is attended.",

@@ -15,6 +15,7 @@ from audioloc_ros.tracking.predictors.elman import Adaptation, Elman
 from audioloc_ros.tracking.predictors.kalman import Kalman
 from audioloc_ros.tracking.predictors.murray import Murray
 from audioloc_ros.tracking.settings import TrackerSettings
+from audioloc_ros.tracking.talkers import Talkers
 from audioloc_ros.tracking.track_state import TrackState
 from audioloc_ros.tracking.tracks import Track, Tracks
 from audioloc_ros.tracking.tuning import TUNING
@@ -28,6 +29,7 @@ class Tracker:
         self.settings, self._new_predictor = settings, predictor or self._chosen_predictor
         self._adaptation = Adaptation()
         self._last_id = 0
+        self.talkers = Talkers()
         self._restart()
 
     def step(self, percept: Percept) -> Tracks:
@@ -50,11 +52,12 @@ class Tracker:
         self._attention.choose([track for track in rivals if self._wanted(track, percept)], self.settings.patience)
         tracks = {track: self._report(track, percept) for track in self._tracks}
         attended = self._attention.attended
-        return Tracks(percept.time_s, self.settings.lead, list(tracks.values()), tracks[attended] if attended else None)
+        now = Tracks(percept.time_s, self.settings.lead, list(tracks.values()), tracks[attended] if attended else None)
+        return self.talkers.name(percept, now, self.settings.talker_memory)
 
     def lock(self, track_id: int | None) -> None:
         """Attend to that track, however long it is silent, until unlocked with None."""
-        tracks = {track.id: track for track in self._tracks}
+        tracks = {self.talkers.ids[track.id]: track for track in self._tracks}
         if track_id is not None and track_id not in tracks:
             raise InputError(f"there is no track {track_id}; present tracks: {', '.join(map(str, tracks)) or 'none'}")
         self._attention.lock(None if track_id is None else tracks[track_id])
