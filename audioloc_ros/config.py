@@ -12,7 +12,7 @@ from audioloc_ros.errors import InputError
 from audioloc_ros.head.settings import HeadSettings
 from audioloc_ros.hearing.settings import NO_GEOMETRY, HearingSettings
 from audioloc_ros.io.settings import CaptureSettings, PlayerSettings, RecorderSettings
-from audioloc_ros.listening.settings import ListenerSettings
+from audioloc_ros.listening.settings import ListenerSettings, SeparatorSettings
 from audioloc_ros.settings import FrameSettings, require_known
 from audioloc_ros.simulation.settings import SimulatorSettings
 from audioloc_ros.tracking.settings import TrackerSettings
@@ -31,6 +31,7 @@ class Config:
     tracker: TrackerSettings = field(default_factory=TrackerSettings)
     head: HeadSettings = field(default_factory=HeadSettings)
     listener: ListenerSettings = field(default_factory=ListenerSettings)
+    separator: SeparatorSettings = field(default_factory=SeparatorSettings)
     camera: CameraSettings = field(default_factory=CameraSettings)
     simulator: SimulatorSettings = field(default_factory=SimulatorSettings)
     markers: FrameSettings = field(default_factory=FrameSettings)

@@ -17,7 +17,7 @@ COMMANDS = {
     "live": "Run the real nodes on a microphone.",
     "doctor": "Check a robot's microphones, wiring and head.",
     "locate": "Turn a sound file or bag into bearings, as CSV.",
-    "listen": "Extract one talker from a recording, as mono audio.",
+    "listen": "Extract one talker, or each, from a recording, as mono audio.",
     "calibrate": "Teach a bank one acoustic context.",
     "bank": "List, freeze and forget a bank's contexts.",
     "simulate": "Write a labelled recording from a scene file.",
