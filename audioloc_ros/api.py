@@ -13,6 +13,8 @@ from audioloc_ros.events import Audio
 from audioloc_ros.io.recording import Recording, open_recording
 from audioloc_ros.io.settings import ReadOptions
 from audioloc_ros.io.sound_file import BLOCK_S
+from audioloc_ros.listen_pipeline import UtterancePipeline
+from audioloc_ros.listening.separator import Utterance
 from audioloc_ros.pipeline import Pipeline
 from audioloc_ros.replay import layered
 
@@ -54,6 +56,30 @@ def locate(
     Floats have full scale at 1, and integers at the limit of their type. `options` are the azimuth node's settings,
     such as `mic_spacing=0.2` or `channels=(1, 5)`, and the fields of `ReadOptions`, such as `topic`.
     """
+    recording, settings = _opened(audio, rate_hz, bank, config, options, tracker={"lead": lead})
+    pipeline = Pipeline(settings)
+    estimates = pipeline.run(recording.events(pipeline.poses.frames))
+    return Result(**vars(trace_of(estimates, recording.duration_s, MAP_SLICES)))
+
+
+def utterances(
+    audio: Any,
+    rate_hz: int | None = None,
+    *,
+    bank: Path | str | None = None,
+    pause: float | None = None,
+    longest: float | None = None,
+    config: Path | str | None = None,
+    **options: Any,
+) -> Iterator[Utterance]:
+    """What `audioloc listen --each` finds, in the order in which it ends. The other arguments are as for `locate`."""
+    recording, settings = _opened(audio, rate_hz, bank, config, options, separator={"pause": pause, "longest": longest})
+    return UtterancePipeline(settings).run(recording.events(settings.azimuth))
+
+
+def _opened(
+    audio: Any, rate_hz: Any, bank: Any, config: Any, options: dict[str, Any], **nodes: dict[str, Any]
+) -> tuple[Recording, Config]:
     reading = ReadOptions(**{name: options.pop(name) for name in ReadOptions.__annotations__ if name in options})
     if isinstance(audio, Path | str):
         recording = open_recording(audio, reading)
@@ -62,11 +88,8 @@ def locate(
     given = {
         "azimuth": {name: np.asarray(value).tolist() for name, value in options.items()},  # NumPy's numbers too
         "cerebellum": {"bank": None if bank is None else str(bank)},
-        "tracker": {"lead": lead},
     }
-    pipeline = Pipeline(Config().changed(**layered(recording, read_parameters(config), given)))
-    estimates = pipeline.run(recording.events(pipeline.poses.frames))
-    return Result(**vars(trace_of(estimates, recording.duration_s, MAP_SLICES)))
+    return recording, Config().changed(**layered(recording, read_parameters(config), given | nodes))
 
 
 def _recording_of(samples: np.ndarray, rate_hz: Any) -> Recording:

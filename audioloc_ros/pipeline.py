@@ -8,14 +8,11 @@ from audioloc_ros.calibration.teachers import Teachers
 from audioloc_ros.cerebellum.bank import Bank
 from audioloc_ros.cerebellum.cerebellum import Cerebellum
 from audioloc_ros.config import Config
-from audioloc_ros.continuity import Continuity, Stream
 from audioloc_ros.errors import InputError
 from audioloc_ros.events import Audio, Event, Lesson, Pan, Transform, Yaw
-from audioloc_ros.hearing.faults import missing_channel
 from audioloc_ros.hearing.localizer import Localizer
 from audioloc_ros.hearing.percept import Percept
 from audioloc_ros.io.bank_store import load_bank
-from audioloc_ros.listening.listener import Listener
 from audioloc_ros.pose import PoseBuffer
 from audioloc_ros.tracking.tracker import Tracker
 from audioloc_ros.tracking.tracks import Tracks
@@ -72,47 +69,3 @@ class Pipeline:
     def _estimates(self, heard: list[Percept]) -> list[Estimate]:
         corrected = self.teachers.correct(heard)
         return list(map(Estimate, heard, corrected, map(self.tracker.step, corrected)))
-
-
-PIECE_S = 0.128  # The tracks are worked out for this much at once, and the background is that much late.
-
-
-def listen_to(events: Iterable[Event], config: Config) -> Iterator[tuple[Audio, bool]]:
-    """Pieces of the chosen track's sound, each with whether that track was sounding."""
-    pipeline = Pipeline(config)
-    listener = Listener(config.listener, pipeline.hearing.geometry, pipeline.hearing.channels)
-    stream = Stream()
-    for event in events:
-        if not isinstance(event, Audio):
-            list(pipeline.run([event]))
-            continue
-        if fault := missing_channel(listener.channels, event.samples.shape[1]):
-            raise InputError(fault)
-        span = round(PIECE_S * event.rate_hz)
-        for start in range(0, len(event.samples), span):
-            part = _part(event, start, start + span)
-            if stream.join(part) is not Continuity.SEAMLESS and (rest := listener.flush()):
-                yield rest, listener.active
-            yield from _piece(part, pipeline, listener)
-    if rest := listener.flush():
-        yield rest, listener.active
-
-
-def _piece(audio: Audio, pipeline: Pipeline, listener: Listener) -> Iterator[tuple[Audio, bool]]:
-    done = 0
-    for estimate in pipeline.step(audio):
-        end = round((estimate.tracks.time_s - audio.time_s) * audio.rate_hz)
-        listener.follow(estimate.tracks)
-        yield from _heard(listener, _part(audio, done, end))
-        done = end
-    listener.set_noise(pipeline.hearing.background.noise)
-    yield from _heard(listener, _part(audio, done, len(audio.samples)))
-
-
-def _heard(listener: Listener, audio: Audio) -> Iterator[tuple[Audio, bool]]:
-    if len(audio.samples) and (mono := listener.listen(audio)):
-        yield mono, listener.active
-
-
-def _part(audio: Audio, start: int, end: int) -> Audio:
-    return Audio(audio.time_s + start / audio.rate_hz, audio.rate_hz, audio.samples[start:end])

@@ -13,7 +13,8 @@ from scenery import RATE, RIG, Scenery, scenery_options
 
 from audioloc_ros.evaluation.report import Table
 from audioloc_ros.events import Audio
-from audioloc_ros.pipeline import Pipeline, listen_to
+from audioloc_ros.listen_pipeline import listen_to
+from audioloc_ros.pipeline import Pipeline
 from audioloc_ros.simulation import sounds
 
 BEAMS = {

@@ -12,10 +12,11 @@ from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.hearing.percept import BINS, FRAME_S
 from audioloc_ros.hearing.stft import SCALE, CrossPower, Framer
 from audioloc_ros.listening.beam import Beam
+from audioloc_ros.listening.floor import Floor
 from audioloc_ros.listening.settings import ListenerSettings
+from audioloc_ros.listening.spectra import RATE_HZ
 from audioloc_ros.tracking.tracks import Track, Tracks
 
-RATE_HZ = 16000
 SIZE = round(FRAME_S * RATE_HZ)
 HOP = SIZE // 2
 
@@ -25,7 +26,7 @@ class Listener:
 
     def __init__(self, settings: ListenerSettings, geometry: Geometry, channels: list[int]) -> None:
         self.settings, self.geometry, self.channels = settings, geometry, channels
-        self._stream, self._beam = Stream(), Beam(geometry)
+        self._stream, self._beam, self._floor = Stream(), Beam(geometry), Floor()
         self._target: Track | None = None
         self._others_rad: list[float] = []
         self._azimuth_rad = 0.0
@@ -43,7 +44,7 @@ class Listener:
 
     def follow(self, tracks: Tracks) -> None:
         """Aim at the chosen track. While there is none, the beam stays where it was."""
-        target = tracks.attended
+        target = self._floor.holder(tracks)
         if self.settings.track >= 0:
             target = next((track for track in tracks.tracks if track.id == self.settings.track), None)
         if target is not None:

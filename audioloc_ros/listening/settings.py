@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from audioloc_ros.settings import FrameSettings, setting
 
+LONGEST_S = 28.0
+
 
 @dataclass(frozen=True)
 class ListenerSettings(FrameSettings):
@@ -20,4 +22,14 @@ class ListenerSettings(FrameSettings):
         low=0,
         high=30,
         live=True,
+    )
+
+
+@dataclass(frozen=True)
+class SeparatorSettings(FrameSettings):
+    """Where speech is cut into utterances."""
+
+    pause: float = setting(0.6, "The silence that ends an utterance.", unit="s", low=0.3, high=3, live=True)
+    longest: float = setting(
+        14.0, "Longer speech is cut, at a shorter pause if it has one.", unit="s", low=4, high=LONGEST_S, live=True
     )

@@ -7,9 +7,9 @@ from audioloc_ros.config import Config
 from audioloc_ros.events import Audio
 from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.hearing.stft import CrossPower
+from audioloc_ros.listen_pipeline import listen_to
 from audioloc_ros.listening.listener import Listener
 from audioloc_ros.listening.settings import ListenerSettings
-from audioloc_ros.pipeline import listen_to
 from audioloc_ros.simulation import sounds
 from audioloc_ros.tracking.tracks import Track, Tracks
 

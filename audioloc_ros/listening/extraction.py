@@ -1,0 +1,99 @@
+"""One talker's spectrum out of the microphones': cheaply if they are alone, and by separation if not."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from audioloc_ros.angles import wrap
+from audioloc_ros.hearing.geometry import Geometry
+from audioloc_ros.listening.separation import Demixer, separate
+from audioloc_ros.listening.spectra import BAND_HZ, HOP_S, TINY, adjoint, covariance, loaded, mvdr, power, trace
+from audioloc_ros.listening.tuning import TUNING
+
+_EMPHASIS = (np.minimum(BAND_HZ / 1000, 1) ** 2).astype(np.float32)  # The bass is loud, and separates worst.
+
+
+class Seating(NamedTuple):
+    """Who was where, by frame. The first talker is the wanted one."""
+
+    ids: list[int]
+    geometry: Geometry
+    headings_rad: np.ndarray  # (frames,) of the microphones
+    azimuths_rad: np.ndarray  # (talkers, frames) as the microphones hear them
+    cued: np.ndarray  # (talkers, frames): whether hearing was sure of that talker
+
+
+class Monitor(NamedTuple):
+    """The beams of a separation. They tell when a talker sounds beneath the others, where hearing misses them."""
+
+    ids: list[int]
+    demixer: Demixer
+    heading_rad: float
+    least_powers: list[float]
+
+    def sounding(self, id_: int, voices: np.ndarray) -> np.ndarray:
+        """By frame, from the demixer's output."""
+        powers, row = loudness(voices), self.ids.index(id_)
+        return (powers[row] > TUNING.own_share * powers.sum(0)) & (powers[row] > self.least_powers[row])
+
+
+def loudness(spectra: np.ndarray) -> np.ndarray:
+    """The power summed over the first axis, with less of the bass."""
+    return np.tensordot(_EMPHASIS, power(spectra), 1)
+
+
+def alone(spectra: np.ndarray) -> np.ndarray:
+    """An MVDR beam against the noise of the quietest frames. It needs no bearing, so anyone may move."""
+    levels = loudness(spectra).sum(0)
+    quiet = (levels <= np.quantile(levels[levels > 0], TUNING.quiet_share)) if levels.any() else levels == 0
+    sound, noise = covariance(spectra), covariance(spectra[..., quiet])
+    # Without the diagonal share of the sound, a quiet room's faint noise would decide the beam.
+    noise = loaded(noise, 1e-2) + TUNING.white_share * trace(sound) * np.eye(spectra.shape[1], dtype=np.float32)
+    beam = mvdr(sound, noise)
+    passed = (beam @ sound)[..., :1]  # its covariance with the first microphone, to which it is scaled
+    return (passed.conj() / (abs(beam @ sound @ adjoint(beam)) + TINY**2) * beam @ spectra)[:, 0]
+
+
+def among_others(spectra: np.ndarray, seating: Seating, first: int) -> tuple[np.ndarray, np.ndarray, Monitor | None]:
+    """The talker's spectrum from frame `first` on, the frames in which they sound, and a monitor for what follows.
+
+    Each stretch in which nothing moves is separated by itself. The rest gets delay-and-sum.
+    """
+    voice = np.zeros_like(spectra[:, 0])
+    sounding, monitor = np.zeros(spectra.shape[2], bool), None
+    for still in _stretches(seating):
+        if still.stop <= first:
+            continue
+        part, cued, monitor = spectra[..., still], seating.cued[:, still], None
+        if (still.stop - still.start) * HOP_S < TUNING.still_s:
+            voice[:, still] = (part * _waves(seating.geometry, seating.azimuths_rad[0, still]).conj()).mean(1)
+            continue
+        waves = _waves(seating.geometry, seating.azimuths_rad[:, (still.start + still.stop) // 2])
+        demixer, voices, mask = separate(part, waves, np.where(cued, TUNING.cue_prior, 1).astype(np.float32))
+        voice[:, still] = voices[:, 0] * mask
+        least = list(map(_least_power, loudness(voices), cued))
+        monitor = Monitor(seating.ids[: len(least)], demixer, seating.headings_rad[-1], least)
+        sounding[still] = monitor.sounding(seating.ids[0], voices)
+    return voice, sounding, monitor
+
+
+def _least_power(powers: np.ndarray, cued: np.ndarray) -> float:
+    usual = np.median(powers[cued]) if cued.any() else np.inf
+    return max(TUNING.own_level * usual, min(TUNING.over_floor * np.quantile(powers, 0.1), usual))
+
+
+def _stretches(seating: Seating) -> Iterator[slice]:
+    """From the last frame backward, since a head turns early in an utterance and then rests. The earliest is first."""
+    stops = [len(seating.headings_rad)]
+    while stop := stops[-1]:
+        turned = abs(seating.headings_rad[:stop] - seating.headings_rad[stop - 1]) > TUNING.still_rad
+        moved = abs(wrap(seating.azimuths_rad[:, :stop] - seating.azimuths_rad[:, stop - 1, None])) > TUNING.stay_rad
+        stops.append(np.flatnonzero(turned | moved.any(0)).max(initial=-1) + 1)
+    return map(slice, stops[:0:-1], stops[-2::-1])
+
+
+def _waves(geometry: Geometry, azimuths_rad: np.ndarray) -> np.ndarray:
+    """Plane waves as (bins, channels, azimuths), in phase at the array's centre."""
+    lags_s = np.pad(geometry.leads_s(azimuths_rad)[: len(geometry.positions_m) - 1], ((1, 0), (0, 0)))
+    return np.exp(2j * np.pi * BAND_HZ[:, None, None] * (lags_s.mean(0) - lags_s)).astype(np.complex64)

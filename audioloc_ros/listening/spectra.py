@@ -1,0 +1,62 @@
+"""The long frames that utterances are processed in, and the small matrix algebra that is done in each of their bins.
+
+Spectra are complex64, shaped (bins, channels, frames). Frame t is centred on sample t · HOP.
+"""
+
+import numpy as np
+
+RATE_HZ = 16000
+LONG_FRAME = 1024
+HOP = LONG_FRAME // 2  # A quarter separates no better, at twice the cost.
+HOP_S = HOP / RATE_HZ
+BAND = slice(4, 488)
+BAND_HZ = np.arange(BAND.start, BAND.stop) * RATE_HZ / LONG_FRAME
+TINY = 1e-10
+
+_WINDOW = np.sin(np.pi * np.arange(LONG_FRAME) / LONG_FRAME).astype(np.float32)
+
+
+def analysed(samples: np.ndarray) -> np.ndarray:
+    """The spectra of (samples, channels)."""
+    padded = np.pad(samples.T, ((0, 0), (HOP, LONG_FRAME - 1)))
+    frames = np.lib.stride_tricks.sliding_window_view(padded, LONG_FRAME, 1)[:, ::HOP]
+    return np.ascontiguousarray(np.fft.rfft(frames * _WINDOW, norm="ortho")[..., BAND].transpose(2, 0, 1), np.complex64)
+
+
+def synthesised(spectrum: np.ndarray) -> np.ndarray:
+    """The samples of (bins, frames), from the middle of the first frame to that of the last."""
+    frames = np.fft.irfft(np.pad(spectrum.T, ((0, 0), (BAND.start, 0))), LONG_FRAME, norm="ortho") * _WINDOW
+    return (frames[:-1, HOP:] + frames[1:, :HOP]).ravel().astype(np.float32)
+
+
+def power(values: np.ndarray) -> np.ndarray:
+    """|x|²."""
+    return np.square(values.real) + np.square(values.imag)
+
+
+def adjoint(matrices: np.ndarray) -> np.ndarray:
+    """Aᴴ."""
+    return matrices.conj().swapaxes(-1, -2)
+
+
+def trace(matrices: np.ndarray) -> np.ndarray:
+    """Its real part, with both axes kept."""
+    return np.einsum("...mm->...", matrices).real[..., None, None]
+
+
+def covariance(spectra: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
+    """The mean of m x xᴴ over the frames, for weights m shaped (bins, frames)."""
+    weighted = spectra if weights is None else spectra * weights[:, None]
+    return weighted @ adjoint(spectra) * np.float32(1 / spectra.shape[2])
+
+
+def loaded(matrices: np.ndarray, share: float) -> np.ndarray:
+    """With that share of the diagonal's mean added to it, so that they can be inverted."""
+    size = matrices.shape[-1]
+    return matrices + (share / size * trace(matrices) + TINY) * np.eye(size, dtype=np.float32)
+
+
+def mvdr(wanted: np.ndarray, unwanted: np.ndarray) -> np.ndarray:
+    """Souden's beamformer wᴴ, for w = N⁻¹ S u / tr(N⁻¹ S): (bins, 1, channels). u picks the first channel."""
+    ratio = np.linalg.solve(unwanted, wanted)
+    return adjoint(ratio[..., :1]) / (trace(ratio) + TINY)
