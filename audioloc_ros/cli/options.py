@@ -48,6 +48,7 @@ HEARING_OPTIONS: dict[str, dict[str, Any]] = {
     "array": {},
     "mic_positions": {"type": _list_of(float, "metres such as 0,0.1,0,-0.1"), "metavar": "X1,Y1,X2,Y2..."},
     "channels": {"type": _list_of(int, "channel numbers such as 1,2"), "metavar": "1,2"},
+    "reference_channels": {"type": _list_of(int, "channel numbers such as 5,6"), "metavar": "N"},
     "method": {},
 }
 

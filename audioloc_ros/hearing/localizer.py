@@ -8,6 +8,7 @@ from audioloc_ros.continuity import Continuity, Stream
 from audioloc_ros.events import Audio
 from audioloc_ros.hearing import faults
 from audioloc_ros.hearing.classic import CrossCorrelation, GccPhat
+from audioloc_ros.hearing.echo.canceller import EchoCanceller
 from audioloc_ros.hearing.geometry import microphones
 from audioloc_ros.hearing.learned import LearnedEstimator
 from audioloc_ros.hearing.noise import OPENING_STEPS, NoiseEstimator
@@ -26,22 +27,24 @@ class Localizer:
     """Finds sources in a stream of audio. `settings` may be replaced at any time with new live values."""
 
     background: NoiseEstimator
+    cleaned: Audio  # what the last chunk completed, less the robot's own sound
 
     def __init__(self, settings: HearingSettings, poses: PoseBuffer | None = None) -> None:
         self.settings = self._applied = settings
         self.geometry, self.channels = microphones(settings)
         self._poses = poses or PoseBuffer()
-        self._stream = Stream()
+        self._stream, self.echo = Stream(), EchoCanceller(self.channels, settings.references)
         # Once glibc has freed a block this large, it stops handing smaller ones back to the kernel, whose page faults
         # would otherwise take a fifth of the time.
         np.empty(2**24, np.uint8)
 
     def hear(self, audio: Audio) -> list[Percept]:
         """A percept for each step that this chunk completes."""
+        audio = self.cleaned = self.echo.cancel(audio)
         if not len(audio.samples):
             return []
         self._prepare(audio)
-        missing = faults.missing_channel(self.channels, audio.samples.shape[1])
+        missing = self.missing(audio)
         percepts, span = [], round(BLOCK_S / min(len(self.geometry.pairs), 8) * audio.rate_hz)
         for start in range(0, len(audio.samples), span):
             piece = audio.samples[start : start + span].T
@@ -52,6 +55,11 @@ class Localizer:
                 times_s = audio.time_s + (origin + ends) / audio.rate_hz
                 percepts += self._perceive(cut, ends.tolist(), times_s.tolist(), missing)
         return percepts
+
+    def missing(self, audio: Audio) -> str:
+        """Why the channels cannot be picked from that audio, if they cannot. A preset's reference may be absent."""
+        present, references = audio.samples.shape[1], [number - 1 for number in self.settings.reference_channels]
+        return faults.missing_channel(self.channels, present) or faults.missing_channel([0, *references], present)
 
     def _prepare(self, audio: Audio) -> None:
         continuity = self._stream.join(audio)

@@ -21,6 +21,7 @@ ARRAYS = {  # the raw channels, and each one's x and y in metres
     "respeaker-usb": ((2, 3, 4, 5), (-0.032, 0, 0, -0.032, 0.032, 0, 0, 0.032)),
     "respeaker-xvf3800": ((3, 4, 5, 6), (0.033, -0.033, 0.033, 0.033, -0.033, 0.033, -0.033, -0.033)),
 }
+REFERENCES = {"respeaker-6-hat": (7, 8), "respeaker-usb": (6,)}  # the channels that carry the board's own playback
 MAX_MICROPHONES = 16
 SPACING_M = (0.01, 1.0)
 NO_GEOMETRY = {"mic_spacing": 0.0, "array": "", "mic_positions": ()}
@@ -40,6 +41,9 @@ class HearingSettings(FrameSettings):
     )
     channels: tuple[int, ...] = setting(
         (), "The input channel of each microphone, counted from 1; left first in a pair.", low=1, high=MAX_CHANNELS
+    )
+    reference_channels: tuple[int, ...] = setting(
+        (), "The input channels that carry what the robot plays, whose echo is cancelled.", low=1, high=MAX_CHANNELS
     )
     temperature: float = setting(
         20.0, "Air temperature; sets the speed of sound.", unit="°C", low=-40, high=60, live=True
@@ -63,8 +67,17 @@ class HearingSettings(FrameSettings):
             raise InputError("mic_positions must put the microphones from {} to {} metres apart".format(*SPACING_M))
         if self.channels and not len(set(self.channels)) == len(self.channels) == len(self.positions_m):
             raise InputError(f"channels must name {len(self.positions_m)} different channels, one per microphone")
+        own = self.channels or (self.array and ARRAYS[self.array][0]) or range(1, len(self.positions_m) + 1)
+        if both := set(self.reference_channels).intersection(own):
+            raise InputError(f"channel {min(both)} is a microphone's, so it cannot be one of reference_channels")
         if self.method == "xcorr" and len(self.positions_m) > 2:
             raise InputError("the method xcorr takes a pair of microphones")
+
+    @property
+    def references(self) -> list[int]:
+        """The reference channels, counted from 0: those given, else a preset's whose channels are its own."""
+        numbers = self.reference_channels or (() if self.channels else REFERENCES.get(self.array, ()))
+        return [number - 1 for number in dict.fromkeys(numbers)]
 
     @property
     def has_geometry(self) -> bool:
