@@ -6,7 +6,6 @@ from audioloc_ros.config import Config
 from audioloc_ros.continuity import Continuity, Stream
 from audioloc_ros.errors import InputError
 from audioloc_ros.events import Audio, Event
-from audioloc_ros.hearing.faults import missing_channel
 from audioloc_ros.listening.listener import Listener
 from audioloc_ros.listening.separator import Separator, Utterance
 from audioloc_ros.pipeline import Pipeline
@@ -23,8 +22,7 @@ def listen_to(events: Iterable[Event], config: Config) -> Iterator[tuple[Audio, 
         if not isinstance(event, Audio):
             list(pipeline.run([event]))
             continue
-        if fault := missing_channel(listener.channels, event.samples.shape[1]):
-            raise InputError(fault)
+        _require_channels(pipeline, event)
         span = round(PIECE_S * event.rate_hz)
         for start in range(0, len(event.samples), span):
             part = _part(event, start, start + span)
@@ -35,9 +33,16 @@ def listen_to(events: Iterable[Event], config: Config) -> Iterator[tuple[Audio, 
         yield rest, listener.active
 
 
+def _require_channels(pipeline: Pipeline, audio: Audio) -> None:
+    if fault := pipeline.hearing.missing(audio):
+        raise InputError(fault)
+
+
 def _piece(audio: Audio, pipeline: Pipeline, listener: Listener) -> Iterator[tuple[Audio, bool]]:
-    done = 0
-    for estimate in pipeline.step(audio):
+    done, estimates, audio = 0, pipeline.step(audio), pipeline.hearing.cleaned
+    if not len(audio.samples):
+        return
+    for estimate in estimates:
         end = round((estimate.tracks.time_s - audio.time_s) * audio.rate_hz)
         listener.follow(estimate.tracks)
         yield from _heard(listener, _part(audio, done, end))
@@ -63,12 +68,11 @@ class UtterancePipeline:
 
     def take(self, event: Event) -> list[Utterance]:
         """The utterances that this event ends."""
-        ended, channels = [], self._pipeline.hearing.channels
-        if isinstance(event, Audio) and len(event.samples):
-            if fault := missing_channel(channels, event.samples.shape[1]):
-                raise InputError(fault)
-            ended += self._separator.record(Audio(event.time_s, event.rate_hz, event.samples[:, channels]))
-        for estimate in self._pipeline.run([event]):
+        ended, estimates, hearing = [], list(self._pipeline.run([event])), self._pipeline.hearing
+        if isinstance(event, Audio) and len((audio := hearing.cleaned).samples):
+            _require_channels(self._pipeline, audio)
+            ended += self._separator.record(Audio(audio.time_s, audio.rate_hz, audio.samples[:, hearing.channels]))
+        for estimate in estimates:
             ended += self._separator.step(estimate.corrected, estimate.tracks)
         return ended
 

@@ -12,7 +12,7 @@ from audioloc_ros.listening.tuning import TUNING
 
 
 def posteriors(spectra: np.ndarray, waves: np.ndarray, priors: np.ndarray) -> np.ndarray:
-    """The masks m as (bins, talkers, frames), from plane waves (bins, channels, talkers) and a first π (talkers, frames)."""
+    """m as (bins, talkers, frames), from plane waves (bins, channels, talkers) and a first π (talkers, frames)."""
     bins, channels, frames = spectra.shape
     outer = _packed_outer(spectra / np.sqrt(power(spectra).sum(1, keepdims=True) + TINY)).reshape(bins, -1, frames)
     shapes = loaded(np.einsum("fmk,fnk->fkmn", waves, waves.conj()), TUNING.wave_doubt)

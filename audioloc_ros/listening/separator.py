@@ -29,10 +29,11 @@ FADE = np.linspace(0, 1, RATE_HZ // 100, dtype=np.float32)
 class Utterance:
     """What one talker said between two pauses."""
 
+    time_s: float  # when it was finished
     id: int
     start_s: float
     samples: np.ndarray  # float32, mono at 16 kHz
-    azimuth_in_base_rad: float  # where they last spoke, for the base as it stood when the utterance was finished
+    azimuth_in_base_rad: float  # where they last spoke, for the base as it stood at `time_s`
     overlapped: bool  # Something else sounded meanwhile, and was taken out.
 
     @property
@@ -187,7 +188,7 @@ class Separator:
         samples[-len(FADE) :] *= FADE[::-1]
         self._ends_s = {id_: at_s for id_, at_s in self._ends_s.items() if at_s > from_s - MEMORY_S} | {turn.id: end_s}
         azimuth_rad = wrap(self._poses[-1][1].to_base(turn.direction_rad))
-        return [Utterance(turn.id, start_s, samples, azimuth_rad, bool(rivals))]
+        return [Utterance(self._now_s, turn.id, start_s, samples, azimuth_rad, bool(rivals))]
 
     def _cues_of_others(self, turn: _Turn) -> list[Cue]:
         """The sure cues of whatever else has had enough of them, away from the talker."""

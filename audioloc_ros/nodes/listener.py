@@ -13,6 +13,7 @@ from audioloc_ros.ros.audio import AudioInput, AudioOutput
 from audioloc_ros.ros.conversions import Background
 from audioloc_ros.ros.diagnostics import Report
 from audioloc_ros.ros.node import StageNode
+from audioloc_ros.ros.speech import MICS, MICS_INFO
 from audioloc_ros.tracking.tracks import Tracks
 
 VOICE = replace(topics.AUDIO, name="voice/audio_stamped", description="One track's sound: mono, 16 kHz, S16LE.")
@@ -36,16 +37,15 @@ class ListenerNode(StageNode[ListenerSettings]):
         self._activity.publish(Bool(data=False))
         self.subscribe(topics.BACKGROUND, self._set_background)
         self.subscribe(topics.TRACKS, self._follow)
-        AudioInput(self, self._listen)
+        AudioInput(self, self._listen, MICS, MICS_INFO)
 
     def apply(self, settings: ListenerSettings) -> None:
         if self._listener:
             self._listener.settings = settings
 
     def _set_background(self, background: Background) -> None:
-        microphones = background.geometry, background.channels
-        if self._listener is None or (self._listener.geometry, self._listener.channels) != microphones:
-            self._listener = Listener(self.settings, *microphones)
+        if self._listener is None or self._listener.geometry != background.geometry:
+            self._listener = Listener(self.settings, background.geometry, list(range(len(background.channels))))
         self._listener.set_noise(background.noise)
 
     def _follow(self, tracks: Tracks) -> None:

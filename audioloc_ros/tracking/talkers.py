@@ -1,7 +1,7 @@
 """Talkers outlast their tracks: each is remembered by their place, and a track that sounds there gets their id."""
 
 import math
-from collections import Counter, deque
+from collections import defaultdict, deque
 from dataclasses import dataclass
 from itertools import count
 
@@ -74,32 +74,36 @@ class Talkers:
             self._attend(tracks, percept)
         return tracks
 
-    def who_spoke(self, start_s: float, end_s: float) -> tuple[int, float, float]:
-        """The id that had most of the speech in that span, its azimuth in the base's present frame, and its share."""
-        if not start_s <= end_s:
-            raise InputError("the span must not end before it starts")
-        cues = [cue for cue in self._cues if start_s <= cue.time_s <= end_s + TUNING.late_s]
-        votes: Counter[int] = Counter()
-        for cue in cues:
-            votes[cue.id] += cue.speech * 10 ** (cue.level_db / 10)  # type: ignore[assignment]
-        if not (self._percept and votes.total() > 0):
-            raise InputError(f"nobody was heard from {start_s:.2f} to {end_s:.2f} s; the last {HISTORY_S:g} s are kept")
-        id_, most = votes.most_common(1)[0]
-        own_rad = [cue.direction_rad for cue in cues if cue.id == id_]
-        return id_, wrap(self._percept.pose.to_base(median_direction(own_rad))), most / votes.total()
+    def who_spoke(self, start_s: float, end_s: float, attend_s: float = 0.0) -> tuple[int, float, float]:
+        """The id that had most of the speech in that span, its azimuth in the base's present frame, and its share.
 
-    def hold(self, id_: int, duration_s: float) -> None:
-        """Attend to that talker for so long, at their place if they have no track. 0 ends a hold."""
-        if duration_s and not (self._percept and id_ in self._places):
-            raise InputError(f"talker {id_} is not remembered")
-        self._held, self._held_until_s = id_, self._percept.time_s + duration_s if self._percept else -math.inf
+        They are attended for `attend_s`, at their place while they have no track.
+        """
+        if not (start_s <= end_s and attend_s >= 0):
+            raise InputError("the span must not end before it starts, and the time to attend must not be negative")
+        cues = [cue for cue in self._cues if start_s <= cue.time_s <= end_s + TUNING.late_s]
+        votes: dict[int, float] = defaultdict(float)
+        for cue in cues:
+            votes[cue.id] += cue.speech * 10 ** (cue.level_db / 10)
+        if not (self._percept and sum(votes.values()) > 0):
+            raise InputError(f"nobody was heard from {start_s:.2f} to {end_s:.2f} s; the last {HISTORY_S:g} s are kept")
+        id_ = max(votes, key=votes.__getitem__)
+        direction_rad = median_direction([cue.direction_rad for cue in cues if cue.id == id_])
+        if attend_s:
+            self._places.setdefault(id_, _Place(direction_rad)).cues += TUNING.known_cues
+            self._held, self._held_until_s = id_, self._percept.time_s + attend_s
+        return id_, wrap(self._percept.pose.to_base(direction_rad)), votes[id_] / sum(votes.values())
+
+    def release(self) -> None:
+        """Leave the attention to the tracker again."""
+        self._held, self._held_until_s = 0, -math.inf
 
     def _restart(self) -> None:
         self._numbers: dict[int, int] = {}
         self._places: dict[int, _Place] = {}
         self._cues: deque[Cue] = deque(maxlen=round(HISTORY_S / STEP_S))
         self._percept: Percept | None = None
-        self._held, self._held_until_s = 0, -math.inf
+        self.release()
 
     def _forget(self, before_s: float) -> None:
         """The places of those who have long been silent, and of what never became a talker."""
