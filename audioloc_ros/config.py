@@ -32,6 +32,7 @@ class Config:
     head: HeadSettings = field(default_factory=HeadSettings)
     listener: ListenerSettings = field(default_factory=ListenerSettings)
     separator: SeparatorSettings = field(default_factory=SeparatorSettings)
+    voices: FrameSettings = field(default_factory=FrameSettings)
     camera: CameraSettings = field(default_factory=CameraSettings)
     simulator: SimulatorSettings = field(default_factory=SimulatorSettings)
     markers: FrameSettings = field(default_factory=FrameSettings)

@@ -6,14 +6,16 @@ import numpy as np
 
 from audioloc_ros.continuity import Continuity, Stream
 from audioloc_ros.events import Audio
+from audioloc_ros.hearing.echo.loudspeaker import Loudspeaker
 from audioloc_ros.hearing.localizer import Localizer
 from audioloc_ros.hearing.settings import HearingSettings
 from audioloc_ros.hearing.stft import CrossPower
 from audioloc_ros.pose import PoseBuffer
-from audioloc_ros.ros.audio import AudioInput
+from audioloc_ros.ros.audio import AudioInput, AudioOutput
 from audioloc_ros.ros.conversions import Background
 from audioloc_ros.ros.diagnostics import Report
 from audioloc_ros.ros.node import StageNode
+from audioloc_ros.ros.speech import MICS, MICS_INFO, ROBOT_SPEAKING
 from audioloc_ros.ros.topics import BACKGROUND, PERCEPT
 
 
@@ -30,6 +32,8 @@ class AzimuthNode(StageNode[HearingSettings]):
         self._stream, self._gaps = Stream(), 0
         self._newest: Audio | None = None
         self._fault, self._warning, self._clipping = "", "", False
+        self._mics, self._loudspeaker = AudioOutput(self, MICS, MICS_INFO), Loudspeaker()
+        self.subscribe(ROBOT_SPEAKING, lambda flag: setattr(self._loudspeaker, "speaking", flag.data), required=False)
         AudioInput(self, self._hear)
 
     def apply(self, settings: HearingSettings) -> None:
@@ -39,17 +43,24 @@ class AzimuthNode(StageNode[HearingSettings]):
         self._newest = audio
         self._gaps += self._stream.join(audio) is Continuity.GAP
         for percept in self._hearing.hear(audio):
+            if not self._hearing.echo.playing:
+                self._loudspeaker.screen(percept)
             self._percepts.publish(percept)
             self._fault = percept.fault or self._fault
             self._warning = percept.warning or self._warning
             self._clipping |= percept.clipping
-        hearing = self._hearing
+        hearing, cleaned = self._hearing, self._hearing.cleaned
+        if not len(cleaned.samples):
+            return
+        if self._mics.chunks.wanted and not hearing.missing(cleaned):
+            self._mics.publish(Audio(cleaned.time_s, cleaned.rate_hz, cleaned.samples[:, hearing.channels]))
         if hearing.background.noise is not self._sent_noise and self._background.wanted:
             self._sent_noise, end_s = hearing.background.noise, audio.time_s + len(audio.samples) / audio.rate_hz
             self._background.publish(Background(end_s, hearing.geometry, hearing.channels, self._sent_noise))
 
     def diagnose(self, report: Report) -> None:
         report.values["gaps in the audio"] = self._gaps
+        report.values["the robot speaks"] = self._hearing.echo.playing or self._loudspeaker.speaking
         if self._newest is not None:
             report.values["sample rate (Hz)"] = self._newest.rate_hz
             with np.errstate(all="ignore"):

@@ -2,18 +2,20 @@
 
 from typing import Any
 
-from audioloc.srv import Lock
+from audioloc.srv import Lock, WhoSpoke
 
 from audioloc_ros.hearing.percept import Percept
 from audioloc_ros.ros.conversions import target_message
 from audioloc_ros.ros.diagnostics import Report
 from audioloc_ros.ros.node import StageNode
+from audioloc_ros.ros.speech import seconds
 from audioloc_ros.ros.topics import CORRECTED, TARGET, TRACKS, Service
 from audioloc_ros.tracking.settings import TrackerSettings
 from audioloc_ros.tracking.tracker import Tracker
 from audioloc_ros.tracking.tracks import Tracks
 
 LOCK = Service("lock", Lock, "Keep the attention on one track, or release it with the id -1.")
+WHO_SPOKE = Service("who_spoke", WhoSpoke, "The talker and direction for a past span of time; it can attend to them.")
 
 
 class TrackerNode(StageNode[TrackerSettings]):
@@ -29,6 +31,7 @@ class TrackerNode(StageNode[TrackerSettings]):
         self._newest = Tracks(0.0, 0.0, [], None)
         self.subscribe(CORRECTED, self._track)
         self.serve(LOCK, self._lock)
+        self.serve(WHO_SPOKE, self._who_spoke)
 
     def apply(self, settings: TrackerSettings) -> None:
         self._tracker.settings = settings
@@ -43,6 +46,11 @@ class TrackerNode(StageNode[TrackerSettings]):
     def _lock(self, request: Lock.Request, response: Lock.Response) -> None:
         self._tracker.lock(None if request.id < 0 else request.id)
         response.message = "released" if request.id < 0 else f"locked onto track {request.id}"
+
+    def _who_spoke(self, request: WhoSpoke.Request, response: WhoSpoke.Response) -> None:
+        found = self._tracker.talkers.who_spoke(seconds(request.start), seconds(request.end), request.attend_s)
+        response.id, response.azimuth_in_base_rad, response.share = found[0], float(found[1]), float(found[2])
+        response.message = f"talker {response.id} spoke"
 
     def diagnose(self, report: Report) -> None:
         report.values["tracks"] = len(self._newest.tracks)

@@ -19,16 +19,27 @@ MAX_CHUNK_BYTES = 16 * 2**20
 EARLY_CHUNKS = 16
 
 
+def to_s16(samples: np.ndarray) -> np.ndarray:
+    """As S16LE, clipped."""
+    return np.clip(np.rint(samples * 2**15), -(2**15), 2**15 - 1).astype("<i2")
+
+
 class AudioInput:
     """Hands each chunk to the callback as `Audio`."""
 
-    def __init__(self, node: StageNode, callback: Callable[[Audio], None]) -> None:
+    def __init__(
+        self,
+        node: StageNode,
+        callback: Callable[[Audio], None],
+        audio: topics.Topic = topics.AUDIO,
+        info: topics.Topic = topics.AUDIO_INFO,
+    ) -> None:
         self._callback = callback
         self._info: Any = None
         self._format: PcmFormat | None = None
         self._early: deque[Any] = deque(maxlen=EARLY_CHUNKS)  # The two topics race at the start.
-        node.subscribe(topics.AUDIO_INFO, self._describe)
-        node.subscribe(topics.AUDIO, self._decode)
+        node.subscribe(info, self._describe)
+        node.subscribe(audio, self._decode)
 
     def _describe(self, info: Any) -> None:
         self._info, self._format = info, None
@@ -78,7 +89,7 @@ class AudioOutput:
         samples = audio.samples.astype("<f4", copy=False)
         self.announce(int(audio.rate_hz), samples.shape[1])
         if self._sample_format == "S16LE":
-            samples = np.clip(np.rint(samples * 2**15), -(2**15), 2**15 - 1).astype("<i2")
+            samples = to_s16(samples)
         self.publish_bytes(header(audio.time_s, self._frame), samples.tobytes())
 
     def publish_bytes(self, stamped: Header, data: bytes) -> None:

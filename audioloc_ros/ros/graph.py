@@ -24,10 +24,13 @@ NODES = {
     "markers": "Draws it all for rviz.",
     "camera": "Teaches the cerebellum from an ArUco marker on the source.",
     "listener": "Steers a beamformer at one track.",
+    "separator": "Gives each talker's utterances, with the other sounds taken out.",
+    "voices": "Publishes the talkers as the voices of ROS4HRI (REP 155).",
     "simulator": "Renders what the microphones hear in a simulated room, at the head's present angle.",
     "recorder": "Writes a bag with all that a replay needs.",
     "player": "Plays a bag, and publishes its time.",
 }
+ALONE = ("recorder", "separator")
 CHAIN = ("azimuth", "cerebellum", "tracker")
 
 
@@ -63,8 +66,8 @@ class Graph:
         return replace(self, nodes=tuple(node for node in self.nodes if node in chosen or not chosen))
 
     def processes(self, together: bool) -> list[tuple[str, ...]]:
-        """The nodes of each process. A recorder is always alone, since it is the one node that cannot be restarted."""
-        alone: list[tuple[str, ...]] = [(node,) for node in self.nodes if node == "recorder" or not together]
+        """The nodes of each process. A recorder cannot be restarted and a separator is slow, so each is alone."""
+        alone: list[tuple[str, ...]] = [(node,) for node in self.nodes if node in ALONE or not together]
         rest = tuple(node for node in self.nodes if (node,) not in alone)
         return [*alone, rest] if rest else alone
 
@@ -85,7 +88,7 @@ def robot(config: Config, sim_time: bool = False) -> Graph:
 
     config = _with_geometry_of_bank(config)
     # With no geometry it is for the azimuth node to refuse, since it may be on another machine.
-    needed = max(microphones(config.azimuth)[1]) + 1 if config.azimuth.has_geometry else 0
+    needed = max(microphones(config.azimuth)[1] + config.azimuth.references) + 1 if config.azimuth.has_geometry else 0
     if needed > 2 and not (config.capture.channel_count or config.capture.channels):
         config = config.changed(capture={"channel_count": needed})  # A sound server would give only two.
     return Graph((*CHAIN, "head", "capture"), config, sim_time)
@@ -101,6 +104,7 @@ def simulation(config: Config, sim_time: bool = False) -> Graph:
         simulator={"mic_positions": config.simulator.mic_positions or positions_m},
         azimuth={
             "channels": tuple(range(1, len(positions_m) // 2 + 1)),
+            "reference_channels": (),
             "temperature": Config().azimuth.temperature,
             "mics_on_head": True,
         },
@@ -145,7 +149,8 @@ COMMON: Arguments = {
     "rviz": ("false", "Open rviz."),
     "markers": ("false", "Publish markers for an rviz elsewhere."),
     "camera": ("false", "Teach the cerebellum from a camera."),
-    "listen": ("false", "Publish the attended talker's voice."),
+    "listen": ("false", "Publish the attended talker's voice, and everyone's utterances."),
+    "hri": ("false", "Publish the voices of ROS4HRI, which needs hri_msgs."),
     "record": ("", "A new folder for a bag, which holds raw audio."),
     "nodes": ("", "Run only these of the nodes, such as capture,head."),
     "one_process": ("false", "Run all nodes in one process, which takes less CPU and memory."),

@@ -83,6 +83,7 @@ def _passed(context: Any) -> list[str]:
 def _actions(graph: Graph, values: dict[str, Any], namespace: str) -> list[Any]:
     drawn, environment = values["rviz"] or values["markers"], dict(os.environ)
     optional = {"markers": drawn, "camera": values["camera"], "listener": values["listen"]}
+    optional |= {"separator": values["listen"] or values["hri"], "voices": values["hri"]}
     graph = graph.only(values["nodes"]).plus(*filter(optional.get, optional)).recording(values["record"])
     if graph.local:
         stay_on_this_machine(environment)

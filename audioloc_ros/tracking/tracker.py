@@ -60,6 +60,7 @@ class Tracker:
         tracks = {self.talkers.ids[track.id]: track for track in self._tracks}
         if track_id is not None and track_id not in tracks:
             raise InputError(f"there is no track {track_id}; present tracks: {', '.join(map(str, tracks)) or 'none'}")
+        self.talkers.release()
         self._attention.lock(None if track_id is None else tracks[track_id])
 
     def _chosen_predictor(self, position_rad: float) -> Predictor:
