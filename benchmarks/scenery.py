@@ -31,7 +31,7 @@ class Place:
 
     def aligned(self, heard, azimuth_deg):
         """With the sound's travel time taken out."""
-        return np.roll(heard, -round(abs(self.response(azimuth_deg)).argmax(0).mean()))
+        return np.roll(heard, -round(abs(self.response(azimuth_deg)).argmax(0).mean()), 0)
 
 
 class Scenery:

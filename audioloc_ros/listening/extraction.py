@@ -8,7 +8,7 @@ import numpy as np
 from audioloc_ros.angles import wrap
 from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.listening.separation import Demixer, separate
-from audioloc_ros.listening.spectra import BAND_HZ, HOP_S, TINY, adjoint, covariance, loaded, mvdr, power, trace
+from audioloc_ros.listening.spectra import BAND_HZ, HOP_S, TINY, adjoint, covariance, loaded, power, trace
 from audioloc_ros.listening.tuning import TUNING
 
 _EMPHASIS = (np.minimum(BAND_HZ / 1000, 1) ** 2).astype(np.float32)  # The bass is loud, and separates worst.
@@ -44,14 +44,17 @@ def loudness(spectra: np.ndarray) -> np.ndarray:
 
 
 def alone(spectra: np.ndarray) -> np.ndarray:
-    """An MVDR beam against the noise of the quietest frames. It needs no bearing, so anyone may move."""
+    """A beam against the noise of the quietest frames. It needs no bearing, so anyone may move."""
     levels = loudness(spectra).sum(0)
     quiet = (levels <= np.quantile(levels[levels > 0], TUNING.quiet_share)) if levels.any() else levels == 0
     sound, noise = covariance(spectra), covariance(spectra[..., quiet])
     # Without the diagonal share of the sound, a quiet room's faint noise would decide the beam.
-    noise = loaded(noise, 1e-2) + TUNING.white_share * trace(sound) * np.eye(spectra.shape[1], dtype=np.float32)
-    beam = mvdr(sound, noise)
-    passed = (beam @ sound)[..., :1]  # its covariance with the first microphone, to which it is scaled
+    white = TUNING.white_share * trace(sound) * np.eye(spectra.shape[1], dtype=np.float32)
+    ratio = np.linalg.solve(loaded(noise, 1e-2) + white, sound)
+    ratio /= trace(ratio) + TINY
+    beam = adjoint(ratio @ ratio[..., :1])  # two power iterations toward the beam with the best SNR
+    # The gain that makes it nearest to the talker at the first microphone.
+    passed = beam @ (sound - TUNING.noise_removed * noise)[..., :1]
     return (passed.conj() / (abs(beam @ sound @ adjoint(beam)) + TINY**2) * beam @ spectra)[:, 0]
 
 

@@ -95,7 +95,7 @@ class Separator:
         for turn in list(self._turns.values()):
             if self._paused(turn):
                 self._listen_closer(turn)
-            if self._paused(turn) or self._now_s - turn.first_s > self.settings.longest:
+            if self._paused(turn) or self._since_s(turn.first_s) > self.settings.longest:
                 ended += self._finish(turn, final=False)
         return ended
 
@@ -118,10 +118,14 @@ class Separator:
         if cue.foremost and cue.id in self._turns:
             self._turns[cue.id].last_s = cue.time_s
 
+    def _since_s(self, time_s: float) -> float:
+        """Less a hair, so that the rounding of a stamp never decides a tie with a setting."""
+        return self._now_s - time_s - 1e-4
+
     def _paused(self, turn: _Turn) -> bool:
         longest_s, pause_s = self.settings.longest, self.settings.pause
         urgency = min(max(2 * (turn.last_s - turn.first_s) / longest_s - 1, 0), 1)
-        return self._now_s - turn.last_s > pause_s + urgency * (TUNING.shortest_pause_s - pause_s)
+        return self._since_s(turn.last_s) > pause_s + urgency * (TUNING.shortest_pause_s - pause_s)
 
     def _listen_closer(self, turn: _Turn) -> None:
         """The last separation's beams cost next to nothing on the sound since."""
@@ -176,7 +180,7 @@ class Separator:
         if final or self._paused(turn):
             del self._turns[turn.id]
             end_s = min(turn.last_s + TUNING.tail_s, max(after_s - STEP_S, turn.last_s + STEP_S), self._now_s)
-        elif self._now_s - turn.first_s > self.settings.longest:
+        elif self._since_s(turn.first_s) > self.settings.longest:
             end_s = self._cut(turn, voice, from_s)
         else:
             return []

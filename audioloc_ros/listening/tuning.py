@@ -38,6 +38,7 @@ class UtteranceTuning:
     mask_exponent: float = 0.3
 
     quiet_share: float = 0.2  # of the frames round a lone talker, which are taken for the noise
+    noise_removed: float = 0.8  # Below 1, a bin of noise alone is turned down and not off.
     white_share: float = 1e-3  # of the sound, which is added to that noise
 
 

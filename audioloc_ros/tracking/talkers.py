@@ -1,7 +1,7 @@
 """Talkers outlast their tracks: each is remembered by their place, and a track that sounds there gets their id."""
 
 import math
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
 from itertools import count
 
@@ -23,6 +23,9 @@ class TalkerTuning:
     place_gain: float = 0.15  # the share of each cue's distance that the place follows
     known_cues: float = 3.0  # of speech, after which a place is a talker's
     walk_rad_s: float = math.radians(8)  # Someone who was this fast may well be heard next somewhere else.
+    unsure_weight: float = 0.25  # of a cue that may be a reflection's, in the vote on who spoke
+    before_s: float = 1.5  # A television seems louder while someone talks over it. So whoever had, in this time before,
+    habit_cues: float = 15.0  # this many cues, has half a vote.
     late_s: float = 0.1  # A cue may follow its sound by this much.
 
 
@@ -68,8 +71,9 @@ class Talkers:
                 ids[track.id] = seated if seated and seated not in self._numbers else next(self._new_ids)
                 self._numbers[ids[track.id]] = track.id
             track.id = ids[track.id]
-        if cue and cue.sure:
-            self._cues.append(self._seat(cue._replace(id=ids[cue.id]), tracks, percept))
+        if cue:
+            cue = cue._replace(id=ids[cue.id])
+            self._cues.append(self._seat(cue, tracks, percept) if cue.sure else cue)
         if percept.time_s < self._held_until_s:
             self._attend(tracks, percept)
         return tracks
@@ -83,16 +87,21 @@ class Talkers:
             raise InputError("the span must not end before it starts, and the time to attend must not be negative")
         cues = [cue for cue in self._cues if start_s <= cue.time_s <= end_s + TUNING.late_s]
         votes: dict[int, float] = defaultdict(float)
+        before = Counter(cue.id for cue in self._cues if cue.sure and 0 < start_s - cue.time_s < TUNING.before_s)
         for cue in cues:
-            votes[cue.id] += cue.speech * 10 ** (cue.level_db / 10)
+            weight = (1 if cue.sure else TUNING.unsure_weight) / (1 + before[cue.id] / TUNING.habit_cues)
+            votes[cue.id] += weight * cue.speech * 10 ** (cue.level_db / 10)
         if not (self._percept and sum(votes.values()) > 0):
             raise InputError(f"nobody was heard from {start_s:.2f} to {end_s:.2f} s; the last {HISTORY_S:g} s are kept")
         id_ = max(votes, key=votes.__getitem__)
         direction_rad = median_direction([cue.direction_rad for cue in cues if cue.id == id_])
+        share = votes[id_] / sum(votes.values())
+        if not self._places.get(id_, _Place(0.0)).known:
+            id_ = self._seated(direction_rad) or id_
         if attend_s:
-            self._places.setdefault(id_, _Place(direction_rad)).cues += TUNING.known_cues
+            self._places.setdefault(id_, _Place(direction_rad, end_s)).cues += TUNING.known_cues
             self._held, self._held_until_s = id_, self._percept.time_s + attend_s
-        return id_, wrap(self._percept.pose.to_base(direction_rad)), votes[id_] / sum(votes.values())
+        return id_, wrap(self._percept.pose.to_base(direction_rad)), share
 
     def release(self) -> None:
         """Leave the attention to the tracker again."""

@@ -8,6 +8,7 @@ from audioloc_ros.events import Audio
 from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.hearing.stft import CrossPower
 from audioloc_ros.listen_pipeline import listen_to
+from audioloc_ros.listening.floor import Floor
 from audioloc_ros.listening.listener import Listener
 from audioloc_ros.listening.settings import ListenerSettings
 from audioloc_ros.simulation import sounds
@@ -82,3 +83,16 @@ def test_the_last_samples_before_a_break_come_out(rate, second_s):
     pieces = listen_to(events, PAIR.changed(listener={"suppression": 0.0}))
     halves = np.concatenate([audio.samples[:, 0] for audio, _ in pieces]).reshape(2, RATE // 2)
     assert halves[:, -160:].std(1) == pytest.approx([tone.std()] * 2, rel=0.2)
+
+
+def test_a_talker_finishes_before_the_stream_moves_on_but_a_television_does_not():
+    def holders(first_speaks_s):
+        floor, ids = Floor(), []
+        for step in range(200):
+            first = Track(1, 0.5, 0, 0, 0, 0, 0, 1, step / 10 < first_speaks_s, False, speech=1.0)
+            second = Track(2, -0.5, 0, 0, 0, 0, 0, 1, True, False, speech=1.0)
+            ids.append(floor.holder(Tracks(step / 10, 0.0, [first, second], second if step > 10 else first)).id)
+        return ids.index(2) / 10
+
+    assert holders(5) == pytest.approx(5.15, abs=0.11)
+    assert holders(20) == pytest.approx(12, abs=0.11)

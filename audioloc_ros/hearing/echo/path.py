@@ -5,6 +5,7 @@
 Xₚ is what was played p blocks ago, P the variance of W, and R / 2 the echo that is expected to be left. Ψ is the power
 of E, so learning slows while someone speaks. The microphones share P.
 
+A bin that has had little sound yet is expected to be as strong as the others of its partition, and P is raised to that.
 Where the phase of Xₚ* E keeps a trend, W is wrong, and Pₚ is raised by the share of E that this explains. That finds
 the delay, and follows a change of volume or a turn of the head.
 """
@@ -29,6 +30,7 @@ class EchoPath:
         self.near = np.zeros(bins, np.float32)  # Ψ
         self._block, self._blocks = block, 0
         self._variance = np.zeros((partitions, bins), np.float32)
+        self._unlearned = np.ones_like(self._variance)  # the share of its first value to which P would have fallen
         self._trend = np.zeros_like(self.weights[0])
         self._sizes = np.zeros(1 + partitions)  # the mean magnitudes of E and of each Xₚ
         self._energies = np.zeros(2)  # of the microphones and of the reference, at the start
@@ -45,8 +47,12 @@ class EchoPath:
         left = shares.sum(0)
         scale = 1 / (left + 2 * self.near + TINY)
         self.weights += (self._variance * played.conj()) * (errors * (2 * scale))[:, None]
-        self._variance *= 1 - shares * (TUNING.learning * scale)
-        self._variance += TUNING.drift * squared(self.weights[0])
+        kept, known = 1 - shares * (TUNING.learning * scale), squared(self.weights[0])
+        self._unlearned *= kept
+        self._variance = np.maximum(
+            kept * self._variance + TUNING.drift * known,
+            self._unlearned * (TUNING.profile_gain * known.mean(1)[:, None]),
+        )
         self._follow_trend(played, np.sqrt(loud), errors[0])
         self._constrain(slice(self._blocks % TUNING.constrained_every, None, TUNING.constrained_every))
         return left / 2

@@ -1,7 +1,8 @@
 """What is left of the echo is turned down, by one gain for all microphones, which keeps their delays:
 
-    G = 1 − (m₀ + m₁ cⁿ) L / |E|²,    L = R / 2 + leak · (|Ŷ|² + its mean over the bins, which distortion spreads)
+    G = 1 − (m₀ + m₁ cⁿ) L / |E|²,    L = (R + spread · mean R) / 2 + leak · (|Ŷ|² + mean |Ŷ|²)
 
+The means are over the bins, since distortion and each change of the path's filter spread over all of them.
 c is how far E looks like the loudspeaker's sound across the microphones. G is applied as a minimum-phase filter, which
 needs no later sound. Noise with no direction fills in what it takes of the background, so that the robot's speech
 leaves no holes whose ends hearing would take for onsets.
@@ -13,6 +14,7 @@ from audioloc_ros.hearing.echo.path import TINY, squared
 from audioloc_ros.hearing.echo.tuning import TUNING
 
 SETTLING_BLOCKS = 4
+SUBSONIC = 5  # bins, up to 78 Hz
 _KERNEL = np.array([1, 2, 3, 2, 1], np.float32) / 9
 
 
@@ -42,9 +44,12 @@ class Suppressor:
     def suppress(self, errors: np.ndarray, expected: np.ndarray, echo: np.ndarray, likeness: np.ndarray) -> np.ndarray:
         """From R / 2, |Ŷ|² and c."""
         power = _smoothed(self.watch(errors, TUNING.playing_rise))
-        self._left = np.maximum(_smoothed(expected + TUNING.leak * (echo + echo.mean())), TUNING.decay * self._left)
+        left = expected + TUNING.spread * expected.mean() + TUNING.leak * (echo + echo.mean())
+        self._left = np.maximum(_smoothed(left), TUNING.decay * self._left)
         margin = TUNING.margin + TUNING.alike_margin * _smoothed(_smoothed(likeness)) ** TUNING.alike_power
-        gain = np.maximum(1 - margin * self._left / (power + TINY), TUNING.least_gain)
+        gain = np.maximum(1 - margin * self._left / (power + TINY), 0)
+        gain = np.maximum(gain * min(gain.mean() / TUNING.least_breadth, 1) ** 2, TUNING.least_gain)
+        gain[:SUBSONIC] = gain[SUBSONIC]  # Distortion alone is down there, and would open the filter's skirt.
         return self._filtered(gain) + self._comfort(TUNING.over_noise * _smoothed(self._noise) * (1 - gain * gain))
 
     def _filtered(self, gain: np.ndarray) -> np.ndarray:

@@ -17,6 +17,7 @@ class EchoTuning:
     near_forgetting: float = 0.6  # of Ψ, per block
     learning: float = 0.8  # k
     drift: float = 1e-5  # what P gains per block, as a share of |W|²
+    profile_gain: float = 2.0  # P of a bin with no sound yet, against the mean |W|² of its partition
     trend_forgetting: float = 0.95
     chance: float = 1.25  # the trend that is ignored, against that of independent blocks
     trend_gain: float = 30.0
@@ -29,9 +30,11 @@ class EchoTuning:
 
     margin: float = 1.5  # m₀
     alike_margin: float = 60.0  # m₁
-    alike_power: float = 10.0  # n
+    alike_power: float = 7.0  # n
+    spread: float = 0.01
     leak: float = 3e-4  # the share of the echo that is always left
     decay: float = 0.4  # of L, per block
+    least_breadth: float = 0.03  # Under this mean, G is lowered further: a few bins alone are a leak, and no talker.
     least_gain: float = 3e-4
     noise_rise: float = 1.01  # of the background's power, per block,
     playing_rise: float = 1.001  # and while the robot plays, when it would else rise to the echo that is left
