@@ -20,8 +20,15 @@ from audioloc_ros.evaluation.report import Table
 from audioloc_ros.events import Audio
 from audioloc_ros.listen_pipeline import UtterancePipeline
 
-START_S, SENTENCE_S, LENGTH_S = 4, 8, 13
+START_S, SENTENCE_S, LENGTH_S = 3, 8, 14
 RIVALS = {"quiet": (0.0, 0), "television, 5 dB quieter": (10 ** (-5 / 20), 0), "two at once": (1.0, START_S - 1)}
+
+
+def between_pauses(speech):
+    """From the quietest tenth of a second in its first two seconds to that in its last two, so that no word is cut."""
+    tenths = speech.reshape(-1, RATE // 10)
+    powers = np.square(tenths).sum(1)
+    return tenths[powers[:20].argmin() : len(powers) - 19 + powers[-20:].argmin()].ravel()
 
 
 def edit_distance(said, heard):
@@ -47,7 +54,7 @@ def main(scenery: Scenery, model, rooms):
         return re.findall(r"[a-z']+", whisper(np.float32(samples), generate_kwargs=limits)["text"].lower())
 
     for venue in venues(scenery, rooms):
-        while len(said := words(0.03 * (sentence := scenery.speech(SENTENCE_S)))) < SENTENCE_S:
+        while len(said := words(0.03 * (sentence := between_pauses(scenery.speech(SENTENCE_S + 2))))) < SENTENCE_S:
             pass  # Whisper gave up on the dry speech.
         talker = venue.heard(sentence, 0, START_S, LENGTH_S)
         for condition, (level, from_s) in RIVALS.items():

@@ -56,6 +56,7 @@ class _Turn:
     last_s: float  # when they were last known to sound
     cues: list[Cue] = field(default_factory=list)  # the sure ones
     rivals: set[int] = field(default_factory=set)  # whom their own separation has found beneath this turn
+    masked: bool = False  # Something else sounds, so that their soft syllables go unnoticed.
     carried_on: bool = False  # It is the rest of speech that was cut.
 
     @property
@@ -70,6 +71,8 @@ class _Turn:
 
 class Separator:
     """Cues open and end an utterance. Beneath another sound they fail, and the separated sound decides instead."""
+
+    _now_s: float
 
     def __init__(self, settings: SeparatorSettings) -> None:
         self.settings = settings
@@ -123,7 +126,7 @@ class Separator:
         return self._now_s - time_s - 1e-4
 
     def _paused(self, turn: _Turn) -> bool:
-        longest_s, pause_s = self.settings.longest, self.settings.pause
+        longest_s, pause_s = self.settings.longest, self.settings.pause + TUNING.masked_s * turn.masked
         urgency = min(max(2 * (turn.last_s - turn.first_s) / longest_s - 1, 0), 1)
         return self._since_s(turn.last_s) > pause_s + urgency * (TUNING.shortest_pause_s - pause_s)
 
@@ -146,16 +149,16 @@ class Separator:
             apart & (times_s > self._ends_s.get(turn.id, -math.inf)) & (times_s < self._now_s - HOP_S / 2)
         ]
         for time_s in times_s[::-1].tolist():
-            if turn.first_s - self.settings.pause < time_s < turn.first_s:
+            if turn.first_s - self.settings.pause - TUNING.bridged_s < time_s < turn.first_s:
                 turn.first_s = time_s
-        turn.last_s = float(times_s.max(initial=turn.last_s))
+        turn.masked, turn.last_s = True, float(times_s.max(initial=turn.last_s))
         for other in self._turns.values():
             if other is not turn and other.id in beamed and other.first_s < turn.last_s - TUNING.lead_in_s:
                 other.rivals.add(turn.id)
 
     def _finish(self, turn: _Turn, final: bool) -> list[Utterance]:
         """The utterance, unless it is no speech, or separation shows that it goes on."""
-        if not (turn.spoken and self._tape):
+        if not (turn.spoken and self._tape.channels == len(self._geometry.positions_m)):
             del self._turns[turn.id]
             return []
         rivals, others = self._company(turn)
@@ -179,7 +182,11 @@ class Separator:
 
         if final or self._paused(turn):
             del self._turns[turn.id]
-            end_s = min(turn.last_s + TUNING.tail_s, max(after_s - STEP_S, turn.last_s + STEP_S), self._now_s)
+            end_s = min(
+                turn.last_s + TUNING.tail_s + TUNING.masked_s * turn.masked,
+                max(after_s - STEP_S, turn.last_s + STEP_S),
+                self._now_s,
+            )
         elif self._since_s(turn.first_s) > self.settings.longest:
             end_s = self._cut(turn, voice, from_s)
         else:

@@ -18,8 +18,10 @@ class Tape:
         self._chunks: deque[tuple[int, Audio]] = deque()  # each with the number of its first sample
         self._kept = 0
 
-    def __bool__(self) -> bool:
-        return bool(self._chunks)
+    @property
+    def channels(self) -> int:
+        """How many it holds; 0 before any sound."""
+        return self._chunks[0][1].samples.shape[1] if self._chunks else 0
 
     def add(self, audio: Audio, continuity: Continuity) -> None:
         """Take the next chunk."""

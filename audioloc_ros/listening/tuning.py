@@ -13,12 +13,14 @@ class UtteranceTuning:
     bearing_cues: int = 21  # whose median is a direction
     lead_in_s: float = 0.3  # before the first sound that is found, which a soft consonant may precede
     tail_s: float = 0.25  # after the last
+    masked_s: float = 0.1  # A pause seems longer beneath another sound, by more than this, but waiting is delay.
+    bridged_s: float = 0.5  # The same when the start is sought, which delays nothing.
     shortest_pause_s: float = 0.2  # The pause that ends an utterance shrinks to this in the second half of the longest.
     cut_within_s: float = 0.6  # With no pause at all, the cut is at the quietest moment of this much.
     around_s: float = 1.0  # Whoever is heard this soon before an utterance, and again after it, sounded through it.
     window_s: float = 8.0  # A shorter utterance is separated together with the sound before it.
-    own_share: float = 0.3  # A talker sounds in a frame where they have this share of the separated power,
-    own_level: float = 0.05  # this much of their usual power,
+    own_share: float = 0.25  # A talker sounds in a frame where they have this share of the separated power,
+    own_level: float = 0.04  # this much of their usual power,
     over_floor: float = 4.0  # and this many times that of their quiet frames.
 
     still_rad: float = radians(4)  # One set of beams serves while the microphones turn less than this,

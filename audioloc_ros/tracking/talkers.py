@@ -21,6 +21,7 @@ class TalkerTuning:
 
     seat_rad: float = math.radians(12)  # how far the bearings of someone who sits still may lie from their place
     place_gain: float = 0.15  # the share of each cue's distance that the place follows
+    usual_cues: float = 100.0  # over which the usual place is averaged
     known_cues: float = 3.0  # of speech, after which a place is a talker's
     walk_rad_s: float = math.radians(8)  # Someone who was this fast may well be heard next somewhere else.
     unsure_weight: float = 0.25  # of a cue that may be a reflection's, in the vote on who spoke
@@ -34,7 +35,8 @@ TUNING = TalkerTuning()
 
 @dataclass(slots=True)
 class _Place:
-    direction_rad: float  # in the fixed frame
+    direction_rad: float  # in the fixed frame, where they last were,
+    usual_rad: float  # and where they mostly are, since the bearing of someone who sits still may stray
     heard_s: float = 0.0
     cues: float = 0.0
     rate_rad_s: float = 0.0
@@ -43,9 +45,16 @@ class _Place:
     def known(self) -> bool:
         return self.cues >= TUNING.known_cues
 
+    def miss_rad(self, direction_rad: float) -> float:
+        return min(abs(wrap(direction_rad - self.direction_rad)), abs(wrap(direction_rad - self.usual_rad)))
+
 
 class Talkers:
     """Replaces the tracker's own numbers with lasting ids."""
+
+    _numbers: dict[int, int]  # the tracker's number of each present track, by id
+    _percept: Percept | None
+    _held_until_s: float
 
     def __init__(self) -> None:
         self._new_ids = count(1)
@@ -96,10 +105,10 @@ class Talkers:
         id_ = max(votes, key=votes.__getitem__)
         direction_rad = median_direction([cue.direction_rad for cue in cues if cue.id == id_])
         share = votes[id_] / sum(votes.values())
-        if not self._places.get(id_, _Place(0.0)).known:
+        if not (id_ in self._places and self._places[id_].known):
             id_ = self._seated(direction_rad) or id_
         if attend_s:
-            self._places.setdefault(id_, _Place(direction_rad, end_s)).cues += TUNING.known_cues
+            self._places.setdefault(id_, _Place(direction_rad, direction_rad, end_s)).cues += TUNING.known_cues
             self._held, self._held_until_s = id_, self._percept.time_s + attend_s
         return id_, wrap(self._percept.pose.to_base(direction_rad)), share
 
@@ -108,10 +117,10 @@ class Talkers:
         self._held, self._held_until_s = 0, -math.inf
 
     def _restart(self) -> None:
-        self._numbers: dict[int, int] = {}
+        self._numbers = {}
         self._places: dict[int, _Place] = {}
         self._cues: deque[Cue] = deque(maxlen=round(HISTORY_S / STEP_S))
-        self._percept: Percept | None = None
+        self._percept = None
         self.release()
 
     def _forget(self, before_s: float) -> None:
@@ -124,32 +133,24 @@ class Talkers:
 
     def _seated(self, direction_rad: float) -> int | None:
         """The talker whose place that is."""
-        near = [
-            (miss_rad, id_)
-            for id_, place in self._places.items()
-            if place.known and (miss_rad := abs(wrap(place.direction_rad - direction_rad))) < TUNING.seat_rad
-        ]
-        return min(near)[1] if near else None
+        near = [(place.miss_rad(direction_rad), id_) for id_, place in self._places.items() if place.known]
+        miss_rad, id_ = min(near, default=(math.inf, None))
+        return id_ if miss_rad < TUNING.seat_rad else None
 
     def _seat(self, cue: Cue, tracks: Tracks, percept: Percept) -> Cue:
         """Move the talker's place with the cue. A track that has leapt from one talker to another changes its id."""
         track, own = next(each for each in tracks.tracks if each.id == cue.id), self._places.get(cue.id)
         if not (own and own.known):
             self._rename(track, self._seated(cue.direction_rad) or cue.id, tracks)
-        elif abs(wrap(cue.direction_rad - own.direction_rad)) > TUNING.seat_rad and self._has_left(own, cue):
+        elif abs(own.rate_rad_s) < TUNING.walk_rad_s and own.miss_rad(cue.direction_rad) > 2 * TUNING.seat_rad:
             self._rename(track, self._seated(cue.direction_rad) or next(self._new_ids), tracks)
-        place = self._places.setdefault(track.id, _Place(cue.direction_rad))
+        place = self._places.setdefault(track.id, _Place(cue.direction_rad, cue.direction_rad))
         step_rad = wrap(cue.direction_rad - place.direction_rad)
         place.direction_rad += step_rad * (TUNING.place_gain if place.known and abs(step_rad) < TUNING.seat_rad else 1)
+        place.usual_rad += wrap(cue.direction_rad - place.usual_rad) / min(1 + place.cues, TUNING.usual_cues)
         place.heard_s, place.cues = cue.time_s, place.cues + cue.speech
         place.rate_rad_s = track.rate_in_base_rad_s + percept.pose.base_turn_rad_s
         return cue._replace(id=track.id)
-
-    def _has_left(self, place: _Place, cue: Cue) -> bool:
-        """Whether the track is on someone else, since its talker stood still and cannot have got there."""
-        return abs(place.rate_rad_s) < TUNING.walk_rad_s and (
-            abs(wrap(cue.direction_rad - place.direction_rad)) > 2 * TUNING.seat_rad
-        )
 
     def _rename(self, track: Track, id_: int, tracks: Tracks) -> None:
         """Any other track that has that id gets a new one."""

@@ -87,7 +87,7 @@ def test_the_loudspeaker_is_ignored_while_the_robot_says_that_it_speaks(ros):
 
 
 def test_the_microphones_are_published_without_the_reference_or_its_echo(ros):
-    robot, mics = talker(30), ros.listen(MICS)
+    robot, mics = hissing(after(0.5, talker(30))), ros.listen(MICS)
     feed = started(ros, np.c_[robot, robot[:, 0]], reference_channels=(3,))
     ros.until(lambda: len(mics) > 60, tick=in_step(ros, feed))
     samples = np.frombuffer(b"".join(each.audio.data for each in mics), np.float32)

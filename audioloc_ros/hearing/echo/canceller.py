@@ -19,7 +19,7 @@ class EchoCanceller:
 
     def __init__(self, microphones: list[int], references: list[int]) -> None:
         self._microphones, self._references = microphones, references
-        self._stream, self._silent_blocks = Stream(), TUNING.partitions + 1
+        self._stream, self._silent_blocks, self._deaf_blocks = Stream(), TUNING.partitions + 1, 0
 
     @property
     def playing(self) -> bool:

@@ -23,7 +23,8 @@ class Suppressor:
 
     def __init__(self, microphones: int, block: int, bins: int) -> None:
         self._block, self._blocks, self._rng = block, 0, np.random.default_rng(0)
-        self._errors, self._hiss = np.zeros((2, microphones, 2 * block), np.float32)
+        self._errors = np.zeros((microphones, 2 * block), np.float32)
+        self._hiss: np.ndarray = np.zeros_like(self._errors)
         self._filter = np.ones(block + 1, np.complex64)
         self._left, self._level, self._noise = np.zeros((3, bins), np.float32)
         time = np.arange(2 * block, dtype=np.float32) / block
