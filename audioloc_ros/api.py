@@ -14,7 +14,7 @@ from audioloc_ros.io.recording import Recording, open_recording
 from audioloc_ros.io.settings import ReadOptions
 from audioloc_ros.io.sound_file import BLOCK_S
 from audioloc_ros.listen_pipeline import UtterancePipeline
-from audioloc_ros.listening.separator import Utterance
+from audioloc_ros.listening.utterance import Utterance
 from audioloc_ros.pipeline import Pipeline
 from audioloc_ros.replay import layered
 

@@ -7,7 +7,8 @@ from audioloc_ros.continuity import Continuity, Stream
 from audioloc_ros.errors import InputError
 from audioloc_ros.events import Audio, Event
 from audioloc_ros.listening.listener import Listener
-from audioloc_ros.listening.separator import Separator, Utterance
+from audioloc_ros.listening.separator import Separator
+from audioloc_ros.listening.utterance import Utterance
 from audioloc_ros.pipeline import Pipeline
 
 PIECE_S = 0.128  # The tracks are worked out for this much at once, and the background is that much late.

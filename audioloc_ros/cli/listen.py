@@ -18,9 +18,9 @@ from audioloc_ros.hearing.percept import FRAME_S
 from audioloc_ros.io.new_files import require_new
 from audioloc_ros.io.recording import Recording
 from audioloc_ros.listen_pipeline import UtterancePipeline, listen_to
-from audioloc_ros.listening.separator import Utterance
 from audioloc_ros.listening.settings import ListenerSettings, SeparatorSettings
 from audioloc_ros.listening.spectra import RATE_HZ
+from audioloc_ros.listening.utterance import Utterance
 
 SPARE_SILENCE_S = 60.0
 

@@ -1,1 +1,1 @@
-"""A beamformer that listens to one track."""
+"""Speech out of the microphones: a stream of one track, and every talker's utterances."""

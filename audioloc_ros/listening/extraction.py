@@ -8,8 +8,9 @@ import numpy as np
 from audioloc_ros.angles import wrap
 from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.listening.separation import Demixer, separate
-from audioloc_ros.listening.spectra import BAND_HZ, HOP_S, TINY, adjoint, covariance, loaded, power, trace
+from audioloc_ros.listening.spectra import BAND_HZ, HOP_S, TINY, adjoint, covariance, loaded, trace
 from audioloc_ros.listening.tuning import TUNING
+from audioloc_ros.magnitudes import squared
 
 _EMPHASIS = (np.minimum(BAND_HZ / 1000, 1) ** 2).astype(np.float32)  # The bass is loud, and separates worst.
 
@@ -40,7 +41,7 @@ class Monitor(NamedTuple):
 
 def loudness(spectra: np.ndarray) -> np.ndarray:
     """The power summed over the first axis, with less of the bass."""
-    return np.tensordot(_EMPHASIS, power(spectra), 1)
+    return np.tensordot(_EMPHASIS, squared(spectra), 1)
 
 
 def alone(spectra: np.ndarray) -> np.ndarray:

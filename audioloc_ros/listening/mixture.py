@@ -7,14 +7,15 @@ Each Bₖ starts at its talker's plane wave, and all bins share π. Both keep a 
 
 import numpy as np
 
-from audioloc_ros.listening.spectra import TINY, loaded, power, trace
+from audioloc_ros.listening.spectra import TINY, loaded, trace
 from audioloc_ros.listening.tuning import TUNING
+from audioloc_ros.magnitudes import squared
 
 
 def posteriors(spectra: np.ndarray, waves: np.ndarray, priors: np.ndarray) -> np.ndarray:
     """m as (bins, talkers, frames), from plane waves (bins, channels, talkers) and a first π (talkers, frames)."""
     bins, channels, frames = spectra.shape
-    outer = _packed_outer(spectra / np.sqrt(power(spectra).sum(1, keepdims=True) + TINY)).reshape(bins, -1, frames)
+    outer = _packed_outer(spectra / np.sqrt(squared(spectra).sum(1, keepdims=True) + TINY)).reshape(bins, -1, frames)
     shapes = loaded(np.einsum("fmk,fnk->fkmn", waves, waves.conj()), TUNING.wave_doubt)
     for _ in range(TUNING.mixture_rounds):
         shapes /= trace(shapes)

@@ -14,8 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from audioloc_ros.listening.mixture import posteriors
-from audioloc_ros.listening.spectra import TINY, adjoint, covariance, loaded, mvdr, power
+from audioloc_ros.listening.spectra import TINY, adjoint, covariance, loaded, mvdr
 from audioloc_ros.listening.tuning import TUNING
+from audioloc_ros.magnitudes import squared
 
 
 class Demixer(NamedTuple):
@@ -38,14 +39,14 @@ def separate(spectra: np.ndarray, waves: np.ndarray, priors: np.ndarray) -> tupl
     basis, unbasis = _principal_components(spectra)
     stack, size = _stacked(basis @ spectra), basis.shape[1]
     x, past = stack[:, :size], stack[:, size:]
-    dry = x - _prediction(stack, size, power(x).mean(1)) @ past
+    dry = x - _prediction(stack, size, squared(x).mean(1)) @ past
     shares = posteriors(dry, basis @ waves, priors)
     mixed, talkers = loaded(covariance(dry), 1e-5), range(min(len(priors), size))
     own = [covariance(dry, shares[:, k]) for k in talkers]
     beams = np.concatenate([mvdr(each, loaded(mixed - each, 1e-3)) for each in own], 1)
     y = beams @ dry
 
-    predictions = [_prediction(stack, size, (_relative(power(y[:, k])) + _variance(y[:, k])) / 2) for k in talkers]
+    predictions = [_prediction(stack, size, (_relative(squared(y[:, k])) + _variance(y[:, k])) / 2) for k in talkers]
     drier = [x - prediction @ past for prediction in predictions]
     for k in talkers:
         y[:, k, None] = beams[:, k, None] @ drier[k]
@@ -58,10 +59,10 @@ def separate(spectra: np.ndarray, waves: np.ndarray, priors: np.ndarray) -> tupl
     # Each talker gets the level that they have at the microphones, and the phase that they have at the array's centre.
     columns = unbasis @ _mixing(beams, mixed)
     phases = np.angle((columns * waves[..., : len(talkers)].conj()).sum(1))
-    gains = (np.sqrt(power(columns).mean(1)) * np.exp(1j * phases))[..., None].astype(np.complex64)
+    gains = (np.sqrt(squared(columns).mean(1)) * np.exp(1j * phases))[..., None].astype(np.complex64)
     tails = np.concatenate([beams[:, k, None] @ predictions[k] for k in talkers], 1)
     y *= gains
-    heard = power(y)
+    heard = squared(y)
     mask = np.maximum(heard[:, 0] / (heard.sum(1) + TINY**2), TUNING.mask_floor)
     mask *= np.maximum(shares[:, 0], TUNING.mask_floor)
     return Demixer(basis, gains * np.concatenate([beams, -tails], 2)), y, mask**TUNING.mask_exponent
@@ -99,7 +100,7 @@ def _mixing(beams: np.ndarray, mixed: np.ndarray) -> np.ndarray:
 
 def _variance(y: np.ndarray) -> np.ndarray:
     """λ: mostly the talker's power in the whole band and round the bin, which ties the bins together."""
-    own = _relative(power(y))
+    own = _relative(squared(y))
     broad = np.sqrt(own.mean(0) * _across_bins(own, TUNING.band_bins))
     return (1 - TUNING.local_share) * broad + TUNING.local_share * own
 

@@ -29,11 +29,6 @@ def synthesised(spectrum: np.ndarray) -> np.ndarray:
     return (frames[:-1, HOP:] + frames[1:, :HOP]).ravel().astype(np.float32)
 
 
-def power(values: np.ndarray) -> np.ndarray:
-    """|x|²."""
-    return np.square(values.real) + np.square(values.imag)
-
-
 def adjoint(matrices: np.ndarray) -> np.ndarray:
     """Aᴴ."""
     return matrices.conj().swapaxes(-1, -2)

@@ -7,8 +7,9 @@ from typing import Any
 
 from audioloc_ros.events import Audio
 from audioloc_ros.hearing.percept import STEP_S, Percept
-from audioloc_ros.listening.separator import Separator, Utterance
+from audioloc_ros.listening.separator import Separator
 from audioloc_ros.listening.settings import SeparatorSettings
+from audioloc_ros.listening.utterance import Utterance
 from audioloc_ros.ros.audio import AudioInput
 from audioloc_ros.ros.diagnostics import Report
 from audioloc_ros.ros.node import StageNode

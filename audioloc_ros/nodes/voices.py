@@ -13,9 +13,8 @@ from std_msgs.msg import Bool
 from audioloc_ros.continuity import went_back
 from audioloc_ros.errors import InputError
 from audioloc_ros.hearing.percept import Percept
-from audioloc_ros.listening.separator import Utterance
 from audioloc_ros.listening.spectra import RATE_HZ
-from audioloc_ros.listening.tuning import TUNING
+from audioloc_ros.listening.utterance import Utterance
 from audioloc_ros.rigid import Rigid, toward
 from audioloc_ros.ros import topics
 from audioloc_ros.ros.audio import to_s16
@@ -27,6 +26,7 @@ from audioloc_ros.ros.speech import UTTERANCES
 from audioloc_ros.ros.steps import subscribe_steps
 from audioloc_ros.settings import FrameSettings
 from audioloc_ros.tracking.cues import Cue, cue_of
+from audioloc_ros.tracking.talkers import TUNING
 from audioloc_ros.tracking.tracks import Tracks
 
 VOICES = "/humans/voices"
@@ -67,7 +67,7 @@ class VoicesNode(StageNode[FrameSettings]):
         if (cue := cue_of(percept, tracks)) and cue.sure:
             voice = self._voices.setdefault(cue.id, _Voice(cue))
             voice.cue, voice.speech = cue, voice.speech + cue.speech
-            if not voice.audio and voice.speech > TUNING.least_speech * TUNING.least_cues + 1:
+            if not voice.audio and voice.speech >= TUNING.known_cues:
                 self._open(voice)
         for id_, voice in list(self._voices.items()):
             silence_s = percept.time_s - voice.cue.time_s

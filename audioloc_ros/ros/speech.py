@@ -10,7 +10,7 @@ from builtin_interfaces.msg import Time
 from std_msgs.msg import Bool
 
 from audioloc_ros.errors import InputError
-from audioloc_ros.listening.separator import Utterance
+from audioloc_ros.listening.utterance import Utterance
 from audioloc_ros.ros.audio import to_s16
 from audioloc_ros.ros.conversions import header, stamp_s
 from audioloc_ros.ros.topics import AUDIO, AUDIO_INFO, Topic

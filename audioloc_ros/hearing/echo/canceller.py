@@ -5,11 +5,12 @@ import numpy as np
 from audioloc_ros.continuity import Continuity, Stream
 from audioloc_ros.events import Audio
 from audioloc_ros.hearing.echo.curve import TERMS, Curve
-from audioloc_ros.hearing.echo.path import EchoPath, squared
+from audioloc_ros.hearing.echo.path import EchoPath
 from audioloc_ros.hearing.echo.suppression import Suppressor
 from audioloc_ros.hearing.echo.tuning import TUNING
 from audioloc_ros.hearing.faults import ABSURD
 from audioloc_ros.hearing.percept import STEP_S
+from audioloc_ros.magnitudes import squared
 
 BINS = 513  # up to 8 kHz
 

@@ -13,13 +13,9 @@ the delay, and follows a change of volume or a turn of the head.
 import numpy as np
 
 from audioloc_ros.hearing.echo.tuning import TUNING
+from audioloc_ros.magnitudes import squared
 
 TINY = 1e-15
-
-
-def squared(values: np.ndarray) -> np.ndarray:
-    """|x|²."""
-    return np.square(values.real) + np.square(values.imag)
 
 
 class EchoPath:

@@ -10,8 +10,9 @@ leaves no holes whose ends hearing would take for onsets.
 
 import numpy as np
 
-from audioloc_ros.hearing.echo.path import TINY, squared
+from audioloc_ros.hearing.echo.path import TINY
 from audioloc_ros.hearing.echo.tuning import TUNING
+from audioloc_ros.magnitudes import squared
 
 SETTLING_BLOCKS = 4
 SUBSONIC = 5  # bins, up to 78 Hz

@@ -1,0 +1,94 @@
+"""Turns that are under way, and what the recent cues tell of who else sounded, and where."""
+
+from collections import Counter, deque
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from audioloc_ros.angles import wrap
+from audioloc_ros.hearing.percept import SOUND_AGE_S, STEP_S, Percept
+from audioloc_ros.listening.extraction import Seating
+from audioloc_ros.listening.spectra import HOP_S
+from audioloc_ros.listening.tuning import TUNING
+from audioloc_ros.pose import Pose
+from audioloc_ros.tracking.cues import Cue
+from audioloc_ros.tracking.talkers import median_direction
+
+MOST_TALKERS = 4
+
+
+@dataclass(slots=True)
+class Turn:
+    """An utterance that is under way."""
+
+    id: int
+    first_s: float
+    last_s: float  # when they were last known to sound
+    cues: list[Cue] = field(default_factory=list)  # the sure ones
+    rivals: set[int] = field(default_factory=set)  # whom their own separation has found beneath this turn
+    masked: bool = False  # Something else sounds, so that their soft syllables go unnoticed.
+    carried_on: bool = False  # It is the rest of speech that was cut.
+
+    @property
+    def direction_rad(self) -> float:
+        """Where they last spoke, in the fixed frame."""
+        return median_direction([cue.direction_rad for cue in self.cues[-TUNING.bearing_cues :]])
+
+    @property
+    def spoken(self) -> bool:
+        """Whether it is speech, and more than a blip."""
+        enough = self.carried_on or len(self.cues) >= TUNING.least_cues
+        return enough and sum(cue.speech for cue in self.cues) > TUNING.least_speech * len(self.cues)
+
+
+class RecentSteps:
+    """Their cues, and the microphones' poses."""
+
+    def __init__(self, length_s: float) -> None:
+        self._cues: deque[Cue] = deque(maxlen=round(length_s / STEP_S))
+        self._poses: deque[tuple[float, Pose]] = deque(maxlen=self._cues.maxlen)
+
+    @property
+    def first_s(self) -> float:
+        """When the oldest step's sound began."""
+        return self._poses[0][0] - SOUND_AGE_S
+
+    def add(self, percept: Percept, cue: Cue | None) -> None:
+        """Take a step, whose `pose` and `geometry` become this one's."""
+        self.pose, self.geometry = percept.pose, percept.geometry
+        self._poses.append((percept.time_s - SOUND_AGE_S, percept.pose))
+        if cue:
+            self._cues.append(cue)
+
+    def cues_of_others(self, turn: Turn) -> list[Cue]:
+        """The sure cues of whatever else has had enough of them, away from the talker."""
+        sure = [cue for cue in self._cues if cue.sure and cue.id != turn.id]
+        counts, own_rad = Counter(cue.id for cue in sure), turn.direction_rad
+        others = [cue for cue in sure if counts[cue.id] >= TUNING.least_cues]
+        return [cue for cue in others if abs(wrap(cue.direction_rad - own_rad)) > TUNING.stay_rad]
+
+    def company(self, turn: Turn) -> tuple[list[int], list[Cue]]:
+        """The ids of what sounded during the turn, the most heard first; and the cues of those who did not."""
+        others = self.cues_of_others(turn)
+        last_s = max([turn.last_s, *(cue.time_s for cue in self._cues if cue.id == turn.id and cue.clear)])
+        before = {cue.id for cue in others if turn.first_s - TUNING.around_s < cue.time_s < last_s}
+        since = Counter(cue.id for cue in others if cue.time_s > turn.first_s)
+        rivals = [id_ for id_, count in since.most_common() if id_ in before and count >= TUNING.least_cues]
+        rivals += sorted(turn.rivals.intersection(cue.id for cue in others).difference(rivals))
+        return rivals[: MOST_TALKERS - 1], [cue for cue in others if cue.id not in rivals]
+
+    def seating(self, turn: Turn, rivals: list[int], times_s: np.ndarray) -> Seating:
+        """Where they were at those times."""
+        ids = [turn.id, *rivals]
+        known_s, poses = zip(*self._poses, strict=True)
+        poses = tuple(poses[step] for step in np.searchsorted(known_s[:-1], times_s - STEP_S / 2))
+        azimuths_rad, cued = np.zeros((len(ids), len(times_s))), np.zeros((len(ids), len(times_s)), bool)
+        for row, id_ in enumerate(ids):
+            cues = [cue for cue in self._cues if cue.id == id_ and cue.sure] or turn.cues
+            cues_s, directions_rad = np.transpose([(cue.time_s, cue.direction_rad) for cue in cues])
+            padded = np.pad(np.unwrap(directions_rad), TUNING.bearing_cues // 2, "reflect")
+            steady_rad = np.median(np.lib.stride_tricks.sliding_window_view(padded, TUNING.bearing_cues), 1)
+            path_rad, broadside_rad = np.interp(times_s, cues_s, steady_rad), self.geometry.broadside_rad
+            azimuths_rad[row] = [pose.to_mics(rad, broadside_rad) for pose, rad in zip(poses, path_rad, strict=True)]
+            cued[row] = np.isin(np.arange(len(times_s)), np.round((cues_s - times_s[0]) / HOP_S))
+        return Seating(ids, self.geometry, np.array([pose.heading_rad for pose in poses]), azimuths_rad, cued)
