@@ -78,7 +78,7 @@ def wake_words(scenery, venue):
         pipeline.step(Audio(done / RATE, RATE, sound[done:asked]))
         done = asked
         with suppress(InputError):
-            _, azimuth_rad, _ = pipeline.tracker.talkers.who_spoke(start_s, start_s + WORD_S)
+            _, (azimuth_rad, _), _ = pipeline.tracker.talkers.who_spoke(start_s, start_s + WORD_S)
             right += apart_deg(np.degrees(azimuth_rad), venue.seats_deg[number % 3]) < 15
     return {"wake words beside a television 10 dB quieter: right, %": 100 * right / WORDS}
 

@@ -87,13 +87,16 @@ def _write_each(recording: Recording, config: Config, folder: Path) -> None:
     placed = _placed_utterances(recording, config, clock)
     first = list(islice(placed, 1))  # Whatever is refused is refused before the folder exists.
     folder.mkdir(parents=True)
-    click.echo("track,start_s,end_s,azimuth_deg,overlapped")
+    click.echo("track,start_s,end_s,azimuth_deg,elevation_deg,overlapped")
     for start, utterance in chain(first, placed):
         if (path := folder / f"{utterance.id}.wav") not in paths:
             soundfile.write(path, np.zeros(0), RATE_HZ, "PCM_16")
             paths.add(path)
         start_s, end_s = np.divide(_append(path, start, utterance.samples), RATE_HZ)
-        click.echo(f"{utterance.id},{start_s:.3f},{end_s:.3f},{utterance.azimuth_deg:.1f},{utterance.overlapped:d}")
+        angles = ",".join(
+            "" if deg is None else f"{deg:.1f}" for deg in (utterance.azimuth_deg, utterance.elevation_deg)
+        )
+        click.echo(f"{utterance.id},{start_s:.3f},{end_s:.3f},{angles},{utterance.overlapped:d}")
     for path in paths:
         _append(path, round(clock.length), np.zeros(0))
     if not paths:

@@ -16,6 +16,8 @@ from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.hearing.noise import ABOVE_NOISE
 from audioloc_ros.hearing.percept import FREQUENCIES_HZ
 from audioloc_ros.hearing.stft import CrossPower
+from audioloc_ros.listening.spectra import plane_waves
+from audioloc_ros.rigid import Vector
 
 TINY = 1e-12
 
@@ -39,9 +41,7 @@ class Beam:
 
     def __init__(self, geometry: Geometry) -> None:
         self.frequencies_hz, self._geometry = FREQUENCIES_HZ, geometry
-        positions_m = geometry.points_m[:, :2]
-        self._delays_s = (positions_m - positions_m.mean(0)) / geometry.sound_speed_m_s
-        shape = (len(FREQUENCIES_HZ), len(positions_m), len(positions_m))
+        shape = (len(FREQUENCIES_HZ), len(geometry.positions_m), len(geometry.positions_m))
         self._noise, self._interference, self._target = np.zeros((3, *shape), complex)
         self._rtf, self._speech = np.ones(shape[:2], complex), np.zeros(shape[0])
 
@@ -56,18 +56,18 @@ class Beam:
         """The target is now someone else, who until now was interference."""
         self._target[:], self._interference[:], self._rtf[:] = 0, 0, 1
 
-    def delay_and_sum(self, frame: np.ndarray, azimuth_rad: float) -> np.ndarray:
+    def delay_and_sum(self, frame: np.ndarray, way: Vector) -> np.ndarray:
         """The channels' mean, once aligned on that direction."""
-        return (frame * self._plane_wave(azimuth_rad).conj()).mean(1)
+        return (frame * self._plane_wave(way).conj()).mean(1)
 
-    def mvdr(self, x: np.ndarray, azimuth_rad: float, heard: bool, others_rad: list[float], floor: float) -> np.ndarray:
+    def mvdr(self, x: np.ndarray, way: Vector, heard: bool, others: list[Vector], floor: float) -> np.ndarray:
         """The target's spectrum y. `floor` is the least G."""
-        wave, power = self._plane_wave(azimuth_rad), np.mean(abs(x) ** 2, 1)
+        wave, power = self._plane_wave(way), np.mean(abs(x) ** 2, 1)
         background = np.einsum("fmm->f", self._noise).real / x.shape[1]
         above = np.maximum(1 - ABOVE_NOISE * background / (power + TINY), 0)
-        mask = self._target_mask(x, wave, others_rad, above) if heard else np.zeros(len(x))
+        mask = self._target_mask(x, wave, others, above) if heard else np.zeros(len(x))
         _average(self._target, TUNING.target_forgetting**heard, x * wave.conj(), mask * above)
-        _average(self._interference, TUNING.interference_forgetting, x, (1 - mask) ** 2 * above * bool(others_rad))
+        _average(self._interference, TUNING.interference_forgetting, x, (1 - mask) ** 2 * above * bool(others))
         h = self._update_rtf(background) * wave
 
         r = self._noise + self._interference
@@ -92,15 +92,14 @@ class Beam:
         self._speech = gain * power
         return gain
 
-    def _plane_wave(self, azimuth_rad: float) -> np.ndarray:
-        leads_s = self._delays_s @ [np.cos(azimuth_rad), np.sin(azimuth_rad)]
-        return np.exp(2j * np.pi * np.outer(self.frequencies_hz, leads_s))
+    def _plane_wave(self, way: Vector) -> np.ndarray:
+        return plane_waves(self._geometry, self.frequencies_hz, np.array([way]))[..., 0]
 
-    def _target_mask(self, x: np.ndarray, wave: np.ndarray, others_rad: list[float], above: np.ndarray) -> np.ndarray:
+    def _target_mask(self, x: np.ndarray, wave: np.ndarray, others: list[Vector], above: np.ndarray) -> np.ndarray:
         """How likely each bin is the target's: by which direction fits it, and its neighbours, best."""
-        if not others_rad:
+        if not others:
             return np.ones(len(x))
-        waves = np.array([wave, *map(self._plane_wave, others_rad)])
+        waves = np.array([wave, *map(self._plane_wave, others)])
         fits = abs((x / (abs(x) + TINY) * waves.conj()).mean(2)) ** 2
         margin = (fits[0] - fits[1:].max(0)) * above
         around = np.convolve(margin, np.hanning(33) / 16, "same")

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from audioloc_ros.angles import wrap
 from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.listening.separation import Demixer, separate
-from audioloc_ros.listening.spectra import BAND_HZ, HOP_S, TINY, adjoint, covariance, loaded, trace
+from audioloc_ros.listening.spectra import BAND_HZ, HOP_S, TINY, adjoint, covariance, loaded, plane_waves, trace
 from audioloc_ros.listening.tuning import TUNING
 from audioloc_ros.magnitudes import squared
 
@@ -20,8 +19,8 @@ class Seating(NamedTuple):
 
     ids: list[int]
     geometry: Geometry
-    headings_rad: np.ndarray  # (frames,) of the microphones
-    azimuths_rad: np.ndarray  # (talkers, frames) as the microphones hear them
+    facings_rad: np.ndarray  # (frames, 2): the azimuth and elevation of the microphones' x axis
+    ways: np.ndarray  # (talkers, frames, 3): unit vectors in the microphones' frame
     cued: np.ndarray  # (talkers, frames): whether hearing was sure of that talker
 
 
@@ -30,7 +29,7 @@ class Monitor(NamedTuple):
 
     ids: list[int]
     demixer: Demixer
-    heading_rad: float
+    facing_rad: np.ndarray
     least_powers: list[float]
 
     def sounding(self, id_: int, voices: np.ndarray) -> np.ndarray:
@@ -71,13 +70,13 @@ def among_others(spectra: np.ndarray, seating: Seating, first: int) -> tuple[np.
             continue
         part, cued, monitor = spectra[..., still], seating.cued[:, still], None
         if (still.stop - still.start) * HOP_S < TUNING.still_s:
-            voice[:, still] = (part * _waves(seating.geometry, seating.azimuths_rad[0, still]).conj()).mean(1)
+            voice[:, still] = (part * plane_waves(seating.geometry, BAND_HZ, seating.ways[0, still]).conj()).mean(1)
             continue
-        waves = _waves(seating.geometry, seating.azimuths_rad[:, (still.start + still.stop) // 2])
+        waves = plane_waves(seating.geometry, BAND_HZ, seating.ways[:, (still.start + still.stop) // 2])
         demixer, voices, mask = separate(part, waves, np.where(cued, TUNING.cue_prior, 1).astype(np.float32))
         voice[:, still] = voices[:, 0] * mask
         least = list(map(_least_power, loudness(voices), cued))
-        monitor = Monitor(seating.ids[: len(least)], demixer, seating.headings_rad[-1], least)
+        monitor = Monitor(seating.ids[: len(least)], demixer, seating.facings_rad[-1], least)
         sounding[still] = monitor.sounding(seating.ids[0], voices)
     return voice, sounding, monitor
 
@@ -89,15 +88,9 @@ def _least_power(powers: np.ndarray, cued: np.ndarray) -> float:
 
 def _stretches(seating: Seating) -> Iterator[slice]:
     """From the last frame backward, since a head turns early in an utterance and then rests. The earliest is first."""
-    stops = [len(seating.headings_rad)]
+    stops = [len(seating.facings_rad)]
     while stop := stops[-1]:
-        turned = abs(seating.headings_rad[:stop] - seating.headings_rad[stop - 1]) > TUNING.still_rad
-        moved = abs(wrap(seating.azimuths_rad[:, :stop] - seating.azimuths_rad[:, stop - 1, None])) > TUNING.stay_rad
+        turned = np.hypot(*(seating.facings_rad[:stop] - seating.facings_rad[stop - 1]).T) > TUNING.still_rad
+        moved = (seating.ways[:, :stop] * seating.ways[:, stop - 1, None]).sum(2) < np.cos(TUNING.stay_rad)
         stops.append(np.flatnonzero(turned | moved.any(0)).max(initial=-1) + 1)
     return map(slice, stops[:0:-1], stops[-2::-1])
-
-
-def _waves(geometry: Geometry, azimuths_rad: np.ndarray) -> np.ndarray:
-    """Plane waves as (bins, channels, azimuths), in phase at the array's centre."""
-    lags_s = np.pad(geometry.leads_s(azimuths_rad)[: len(geometry.positions_m) - 1], ((1, 0), (0, 0)))
-    return np.exp(2j * np.pi * BAND_HZ[:, None, None] * (lags_s.mean(0) - lags_s)).astype(np.complex64)

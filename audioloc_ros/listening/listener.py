@@ -15,6 +15,7 @@ from audioloc_ros.listening.beam import Beam
 from audioloc_ros.listening.floor import Floor
 from audioloc_ros.listening.settings import ListenerSettings
 from audioloc_ros.listening.spectra import RATE_HZ
+from audioloc_ros.rigid import Vector, toward
 from audioloc_ros.tracking.tracks import Track, Tracks
 
 SIZE = round(FRAME_S * RATE_HZ)
@@ -28,8 +29,8 @@ class Listener:
         self.settings, self.geometry, self.channels = settings, geometry, channels
         self._stream, self._beam, self._floor = Stream(), Beam(geometry), Floor()
         self._target: Track | None = None
-        self._others_rad: list[float] = []
-        self._azimuth_rad = 0.0
+        self._others: list[Vector] = []
+        self._way = toward(0.0)
         self._end: Audio | None = None  # no samples: the time and format at which the input ends
         self._owed = 0.0  # samples of output that the input has yet to become
 
@@ -50,9 +51,9 @@ class Listener:
         if target is not None:
             if self._target is None or target.id != self._target.id:
                 self._beam.forget_target()
-            self._azimuth_rad = target.azimuth_in_head_rad
+            self._way = _way(target)
         self._target = target
-        self._others_rad = [track.azimuth_in_head_rad for track in tracks.tracks if track.heard and track is not target]
+        self._others = [_way(track) for track in tracks.tracks if track.heard and track is not target]
 
     def listen(self, audio: Audio) -> Audio | None:
         """The sound that this chunk completes, stamped with the time at which it was heard."""
@@ -90,14 +91,18 @@ class Listener:
 
     def _spectrum(self, frame: np.ndarray) -> np.ndarray:
         if self.settings.beam == "delay-and-sum":
-            return self._beam.delay_and_sum(frame, self._azimuth_rad)
+            return self._beam.delay_and_sum(frame, self._way)
         floor = 10 ** (-self.settings.suppression / 20)
-        return self._beam.mvdr(frame, self._azimuth_rad, self.active, self._others_rad, floor)
+        return self._beam.mvdr(frame, self._way, self.active, self._others, floor)
 
     def _overlap_add(self, spectrum: np.ndarray) -> np.ndarray:
         frame = spectrum.astype(np.complex64).view(np.float32) @ self._synthesis
         piece, self._tail = frame[:HOP] + self._tail, frame[HOP:]
         return piece
+
+
+def _way(track: Track) -> Vector:
+    return toward(track.azimuth_in_head_rad, track.elevation_in_head_rad or 0.0)
 
 
 @lru_cache(maxsize=1)

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from audioloc_ros.angles import wrap
 from audioloc_ros.continuity import Continuity, Stream, went_back
 from audioloc_ros.events import Audio
 from audioloc_ros.hearing.percept import STEP_S, Percept
@@ -86,7 +85,7 @@ class Separator:
         monitor = self._monitor
         if not monitor or turn.id not in monitor.ids or self._turns.keys().isdisjoint({*monitor.ids} - {turn.id}):
             return
-        if abs(self._recent.pose.heading_rad - monitor.heading_rad) < TUNING.still_rad:
+        if math.dist(self._recent.pose.located(0, 0), monitor.facing_rad) < TUNING.still_rad:
             start_s = turn.last_s - TUNING.prediction_taps / 2 * HOP_S
             voices = monitor.demixer(analysed(self._tape.read(start_s, self._now_s)))
             self._widen(turn, start_s, monitor.sounding(turn.id, voices), monitor.ids)
@@ -143,8 +142,8 @@ class Separator:
         samples[: len(FADE)] *= FADE
         samples[-len(FADE) :] *= FADE[::-1]
         self._ends_s = {id_: at_s for id_, at_s in self._ends_s.items() if at_s > from_s - MEMORY_S} | {turn.id: end_s}
-        azimuth_rad = wrap(self._recent.pose.to_base(turn.direction_rad))
-        return [Utterance(self._now_s, turn.id, start_s, samples, azimuth_rad, bool(rivals))]
+        direction = turn.direction.in_base(self._recent.pose)
+        return [Utterance(self._now_s, turn.id, start_s, samples, *direction, bool(rivals))]
 
     def _cut(self, turn: Turn, voice: np.ndarray, from_s: float) -> float:
         """End speech that has no pause at its quietest recent moment, and carry on from there."""

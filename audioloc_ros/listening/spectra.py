@@ -5,6 +5,8 @@ Spectra are complex64, shaped (bins, channels, frames). Frame t is centred on sa
 
 import numpy as np
 
+from audioloc_ros.hearing.geometry import Geometry
+
 RATE_HZ = 16000
 LONG_FRAME = 1024
 HOP = LONG_FRAME // 2  # A quarter separates no better, at twice the cost.
@@ -27,6 +29,13 @@ def synthesised(spectrum: np.ndarray) -> np.ndarray:
     """The samples of (bins, frames), from the middle of the first frame to that of the last."""
     frames = np.fft.irfft(np.pad(spectrum.T, ((0, 0), (BAND.start, 0))), LONG_FRAME, norm="ortho") * _WINDOW
     return (frames[:-1, HOP:] + frames[1:, :HOP]).ravel().astype(np.float32)
+
+
+def plane_waves(geometry: Geometry, hertz: np.ndarray, ways: np.ndarray) -> np.ndarray:
+    """From the unit vectors (n, 3), in phase at the array's centre: (bins, channels, n)."""
+    leads_s = (geometry.points_m - geometry.points_m.mean(0)) @ ways.T / geometry.sound_speed_m_s
+    phases = (2 * np.pi * hertz[:, None, None] * leads_s).astype(np.float32)
+    return np.cos(phases) + 1j * np.sin(phases)
 
 
 def adjoint(matrices: np.ndarray) -> np.ndarray:

@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from audioloc_ros.angles import wrap
 from audioloc_ros.hearing.percept import SOUND_AGE_S, STEP_S, Percept
 from audioloc_ros.listening.extraction import Seating
 from audioloc_ros.listening.spectra import HOP_S
 from audioloc_ros.listening.tuning import TUNING
 from audioloc_ros.pose import Pose
-from audioloc_ros.tracking.cues import Cue
-from audioloc_ros.tracking.talkers import median_direction
+from audioloc_ros.rigid import toward
+from audioloc_ros.tracking.cues import Cue, Direction, median_direction
 
 MOST_TALKERS = 4
 
@@ -30,9 +29,9 @@ class Turn:
     carried_on: bool = False  # It is the rest of speech that was cut.
 
     @property
-    def direction_rad(self) -> float:
+    def direction(self) -> Direction:
         """Where they last spoke, in the fixed frame."""
-        return median_direction([cue.direction_rad for cue in self.cues[-TUNING.bearing_cues :]])
+        return median_direction([cue.direction for cue in self.cues[-TUNING.bearing_cues :]])
 
     @property
     def spoken(self) -> bool:
@@ -63,9 +62,9 @@ class RecentSteps:
     def cues_of_others(self, turn: Turn) -> list[Cue]:
         """The sure cues of whatever else has had enough of them, away from the talker."""
         sure = [cue for cue in self._cues if cue.sure and cue.id != turn.id]
-        counts, own_rad = Counter(cue.id for cue in sure), turn.direction_rad
+        counts, own = Counter(cue.id for cue in sure), turn.direction
         others = [cue for cue in sure if counts[cue.id] >= TUNING.least_cues]
-        return [cue for cue in others if abs(wrap(cue.direction_rad - own_rad)) > TUNING.stay_rad]
+        return [cue for cue in others if cue.direction.apart_rad(own) > TUNING.stay_rad]
 
     def company(self, turn: Turn) -> tuple[list[int], list[Cue]]:
         """The ids of what sounded during the turn, the most heard first; and the cues of those who did not."""
@@ -82,13 +81,15 @@ class RecentSteps:
         ids = [turn.id, *rivals]
         known_s, poses = zip(*self._poses, strict=True)
         poses = tuple(poses[step] for step in np.searchsorted(known_s[:-1], times_s - STEP_S / 2))
-        azimuths_rad, cued = np.zeros((len(ids), len(times_s))), np.zeros((len(ids), len(times_s)), bool)
+        ways, cued = np.zeros((len(ids), len(times_s), 3)), np.zeros((len(ids), len(times_s)), bool)
         for row, id_ in enumerate(ids):
             cues = [cue for cue in self._cues if cue.id == id_ and cue.sure] or turn.cues
-            cues_s, directions_rad = np.transpose([(cue.time_s, cue.direction_rad) for cue in cues])
+            cues_s, directions_rad = np.transpose([(cue.time_s, cue.direction.azimuth_rad) for cue in cues])
             padded = np.pad(np.unwrap(directions_rad), TUNING.bearing_cues // 2, "reflect")
             steady_rad = np.median(np.lib.stride_tricks.sliding_window_view(padded, TUNING.bearing_cues), 1)
-            path_rad, broadside_rad = np.interp(times_s, cues_s, steady_rad), self.geometry.broadside_rad
-            azimuths_rad[row] = [pose.to_mics(rad, broadside_rad) for pose, rad in zip(poses, path_rad, strict=True)]
+            height_rad = median_direction([cue.direction for cue in cues]).elevation_rad
+            for frame, rad in enumerate(np.interp(times_s, cues_s, steady_rad).tolist()):
+                heard = Direction(rad, height_rad).in_head(poses[frame], self.geometry.broadside_rad)
+                ways[row, frame] = toward(heard.azimuth_rad, heard.elevation_rad or 0.0)
             cued[row] = np.isin(np.arange(len(times_s)), np.round((cues_s - times_s[0]) / HOP_S))
-        return Seating(ids, self.geometry, np.array([pose.heading_rad for pose in poses]), azimuths_rad, cued)
+        return Seating(ids, self.geometry, np.array([pose.located(0, 0) for pose in poses]), ways, cued)

@@ -17,6 +17,7 @@ class Utterance:
     start_s: float
     samples: np.ndarray  # float32, mono at 16 kHz
     azimuth_in_base_rad: float  # where they last spoke, for the base as it stood at `time_s`
+    elevation_in_base_rad: float | None
     overlapped: bool  # Something else sounded meanwhile, and was taken out.
 
     @property
@@ -28,3 +29,8 @@ class Utterance:
     def azimuth_deg(self) -> float:
         """`azimuth_in_base_rad` in degrees."""
         return math.degrees(self.azimuth_in_base_rad)
+
+    @property
+    def elevation_deg(self) -> float | None:
+        """`elevation_in_base_rad` in degrees."""
+        return None if self.elevation_in_base_rad is None else math.degrees(self.elevation_in_base_rad)

@@ -8,7 +8,7 @@ from audioloc_ros.hearing.percept import Percept
 from audioloc_ros.ros.conversions import target_message
 from audioloc_ros.ros.diagnostics import Report
 from audioloc_ros.ros.node import StageNode
-from audioloc_ros.ros.speech import seconds
+from audioloc_ros.ros.speech import nan_for_none, seconds
 from audioloc_ros.ros.topics import CORRECTED, TARGET, TRACKS, Service
 from audioloc_ros.tracking.settings import TrackerSettings
 from audioloc_ros.tracking.tracker import Tracker
@@ -48,8 +48,10 @@ class TrackerNode(StageNode[TrackerSettings]):
         response.message = "released" if request.id < 0 else f"locked onto track {request.id}"
 
     def _who_spoke(self, request: WhoSpoke.Request, response: WhoSpoke.Response) -> None:
-        found = self._tracker.talkers.who_spoke(seconds(request.start), seconds(request.end), request.attend_s)
-        response.id, response.azimuth_in_base_rad, response.share = found[0], float(found[1]), float(found[2])
+        span_s = seconds(request.start), seconds(request.end)
+        response.id, direction, share = self._tracker.talkers.who_spoke(*span_s, request.attend_s)
+        response.azimuth_in_base_rad, response.share = float(direction.azimuth_rad), float(share)
+        response.elevation_in_base_rad = nan_for_none(direction.elevation_rad)
         response.message = f"talker {response.id} spoke"
 
     def diagnose(self, report: Report) -> None:

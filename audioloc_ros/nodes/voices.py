@@ -100,7 +100,8 @@ class VoicesNode(StageNode[FrameSettings]):
         for voice in listed:
             frames.append(TransformStamped(header=stamped, child_frame_id=f"voice_{self._name(voice)}"))
             at = frames[-1].transform.translation
-            at.x, at.y, at.z = Rigid(pose.origin_m).apply(toward(pose.to_base(voice.cue.direction_rad)))
+            azimuth_rad, elevation_rad = voice.cue.direction.in_base(pose)
+            at.x, at.y, at.z = Rigid(pose.origin_m).apply(toward(azimuth_rad, elevation_rad or 0.0))
         if frames:
             self._frames.publish(topics.TF.type(transforms=frames))
 

@@ -22,6 +22,11 @@ def seconds(time: Time) -> float:
     return time.sec + time.nanosec / 10**9
 
 
+def nan_for_none(angle_rad: float | None) -> float:
+    """An elevation as messages have it."""
+    return math.nan if angle_rad is None else float(angle_rad)
+
+
 def utterance_message(utterance: Utterance, frame: str = BASE_FRAME) -> msg.Utterance:
     """The message for one utterance."""
     return msg.Utterance(
@@ -30,6 +35,7 @@ def utterance_message(utterance: Utterance, frame: str = BASE_FRAME) -> msg.Utte
         start=header(utterance.start_s).stamp,
         end=header(utterance.end_s).stamp,
         azimuth_in_base_rad=float(utterance.azimuth_in_base_rad),
+        elevation_in_base_rad=nan_for_none(utterance.elevation_in_base_rad),
         overlapped=utterance.overlapped,
         samples=array("h", to_s16(utterance.samples).tobytes()),
     )
@@ -40,7 +46,8 @@ def read_utterance(message: msg.Utterance) -> Utterance:
     if not math.isfinite(azimuth_rad := message.azimuth_in_base_rad):
         raise InputError("an utterance's azimuth is not finite")
     samples = np.frombuffer(message.samples, np.int16) / np.float32(2**15)
-    return Utterance(stamp_s(message), message.id, seconds(message.start), samples, azimuth_rad, message.overlapped)
+    direction = azimuth_rad, message.elevation_in_base_rad if math.isfinite(message.elevation_in_base_rad) else None
+    return Utterance(stamp_s(message), message.id, seconds(message.start), samples, *direction, message.overlapped)
 
 
 MICS = replace(AUDIO, name="mics/audio_stamped", description="The microphones alone, less the robot's own sound.")

@@ -5,11 +5,10 @@ from collections import Counter, defaultdict, deque
 from dataclasses import dataclass
 from itertools import count
 
-from audioloc_ros.angles import wrap
 from audioloc_ros.continuity import went_back
 from audioloc_ros.errors import InputError
 from audioloc_ros.hearing.percept import STEP_S, Percept
-from audioloc_ros.tracking.cues import Cue, cue_of
+from audioloc_ros.tracking.cues import Cue, Direction, cue_of, median_direction
 from audioloc_ros.tracking.tracks import Track, Tracks
 
 HISTORY_S = 60.0
@@ -35,8 +34,8 @@ TUNING = TalkerTuning()
 
 @dataclass(slots=True)
 class _Place:
-    direction_rad: float  # in the fixed frame, where they last were,
-    usual_rad: float  # and where they mostly are, since the bearing of someone who sits still may stray
+    last: Direction  # in the fixed frame, where they last were,
+    usual: Direction  # and where they mostly are, since the bearing of someone who sits still may stray
     heard_s: float = 0.0
     cues: float = 0.0
     rate_rad_s: float = 0.0
@@ -45,8 +44,8 @@ class _Place:
     def known(self) -> bool:
         return self.cues >= TUNING.known_cues
 
-    def miss_rad(self, direction_rad: float) -> float:
-        return min(abs(wrap(direction_rad - self.direction_rad)), abs(wrap(direction_rad - self.usual_rad)))
+    def miss_rad(self, direction: Direction) -> float:
+        return min(direction.apart_rad(self.last), direction.apart_rad(self.usual))
 
 
 class Talkers:
@@ -76,7 +75,7 @@ class Talkers:
             if track.id not in ids:
                 self._forget(percept.time_s - memory_s)
                 # A reflection from a silent talker's direction must not make them sound.
-                seated = self._seated(cue.direction_rad) if cue and cue.foremost and cue.id == track.id else None
+                seated = self._seated(cue.direction) if cue and cue.foremost and cue.id == track.id else None
                 ids[track.id] = seated if seated and seated not in self._numbers else next(self._new_ids)
                 self._numbers[ids[track.id]] = track.id
             track.id = ids[track.id]
@@ -87,8 +86,8 @@ class Talkers:
             self._attend(tracks, percept)
         return tracks
 
-    def who_spoke(self, start_s: float, end_s: float, attend_s: float = 0.0) -> tuple[int, float, float]:
-        """The id that had most of the speech in that span, its azimuth in the base's present frame, and its share.
+    def who_spoke(self, start_s: float, end_s: float, attend_s: float = 0.0) -> tuple[int, Direction, float]:
+        """The id that had most of the speech in that span, its direction in the base's present frame, and its share.
 
         They are attended for `attend_s`, at their place while they have no track.
         """
@@ -103,14 +102,14 @@ class Talkers:
         if not (self._percept and sum(votes.values()) > 0):
             raise InputError(f"nobody was heard from {start_s:.2f} to {end_s:.2f} s; the last {HISTORY_S:g} s are kept")
         id_ = max(votes, key=votes.__getitem__)
-        direction_rad = median_direction([cue.direction_rad for cue in cues if cue.id == id_])
+        direction = median_direction([cue.direction for cue in cues if cue.id == id_])
         share = votes[id_] / sum(votes.values())
         if not (id_ in self._places and self._places[id_].known):
-            id_ = self._seated(direction_rad) or id_
+            id_ = self._seated(direction) or id_
         if attend_s:
-            self._places.setdefault(id_, _Place(direction_rad, direction_rad, end_s)).cues += TUNING.known_cues
+            self._places.setdefault(id_, _Place(direction, direction, end_s)).cues += TUNING.known_cues
             self._held, self._held_until_s = id_, self._percept.time_s + attend_s
-        return id_, wrap(self._percept.pose.to_base(direction_rad)), share
+        return id_, direction.in_base(self._percept.pose), share
 
     def release(self) -> None:
         """Leave the attention to the tracker again."""
@@ -131,9 +130,9 @@ class Talkers:
             if id_ in self._numbers or id_ == self._held or (place.known and place.heard_s > before_s)
         }
 
-    def _seated(self, direction_rad: float) -> int | None:
+    def _seated(self, direction: Direction) -> int | None:
         """The talker whose place that is."""
-        near = [(place.miss_rad(direction_rad), id_) for id_, place in self._places.items() if place.known]
+        near = [(place.miss_rad(direction), id_) for id_, place in self._places.items() if place.known]
         miss_rad, id_ = min(near, default=(math.inf, None))
         return id_ if miss_rad < TUNING.seat_rad else None
 
@@ -141,13 +140,13 @@ class Talkers:
         """Move the talker's place with the cue. A track that has leapt from one talker to another changes its id."""
         track, own = next(each for each in tracks.tracks if each.id == cue.id), self._places.get(cue.id)
         if not (own and own.known):
-            self._rename(track, self._seated(cue.direction_rad) or cue.id, tracks)
-        elif abs(own.rate_rad_s) < TUNING.walk_rad_s and own.miss_rad(cue.direction_rad) > 2 * TUNING.seat_rad:
-            self._rename(track, self._seated(cue.direction_rad) or next(self._new_ids), tracks)
-        place = self._places.setdefault(track.id, _Place(cue.direction_rad, cue.direction_rad))
-        step_rad = wrap(cue.direction_rad - place.direction_rad)
-        place.direction_rad += step_rad * (TUNING.place_gain if place.known and abs(step_rad) < TUNING.seat_rad else 1)
-        place.usual_rad += wrap(cue.direction_rad - place.usual_rad) / min(1 + place.cues, TUNING.usual_cues)
+            self._rename(track, self._seated(cue.direction) or cue.id, tracks)
+        elif abs(own.rate_rad_s) < TUNING.walk_rad_s and own.miss_rad(cue.direction) > 2 * TUNING.seat_rad:
+            self._rename(track, self._seated(cue.direction) or next(self._new_ids), tracks)
+        place = self._places.setdefault(track.id, _Place(cue.direction, cue.direction))
+        stayed = place.known and cue.direction.apart_rad(place.last) < TUNING.seat_rad
+        place.last = place.last.moved(cue.direction, TUNING.place_gain if stayed else 1)
+        place.usual = place.usual.moved(cue.direction, 1 / min(1 + place.cues, TUNING.usual_cues))
         place.heard_s, place.cues = cue.time_s, place.cues + cue.speech
         place.rate_rad_s = track.rate_in_base_rad_s + percept.pose.base_turn_rad_s
         return cue._replace(id=track.id)
@@ -163,13 +162,10 @@ class Talkers:
     def _attend(self, tracks: Tracks, percept: Percept) -> None:
         tracks.attended = next((track for track in tracks.tracks if track.id == self._held), None)
         if tracks.attended is None:
-            pose, direction_rad = percept.pose, self._places[self._held].direction_rad
-            in_head_rad = wrap(pose.latest.to_mics(direction_rad, percept.geometry.broadside_rad))
-            bearings_rad = in_head_rad, wrap(pose.to_base(direction_rad))
-            tracks.attended = Track(self._held, *bearings_rad, *bearings_rad, 0.0, 0.0, 0.0, False, False, speech=1.0)
-            tracks.tracks.append(tracks.attended)
-
-
-def median_direction(directions_rad: list[float]) -> float:
-    """Of directions that lie within half a turn."""
-    return sorted(directions_rad, key=lambda each: wrap(each - directions_rad[0]))[len(directions_rad) // 2]
+            pose, direction = percept.pose, self._places[self._held].last
+            head, base = direction.in_head(pose.latest, percept.geometry.broadside_rad), direction.in_base(pose)
+            bearings_rad = head.azimuth_rad, base.azimuth_rad
+            track = tracks.attended = Track(self._held, *bearings_rad, *bearings_rad, 0, 0, 0, False, False, speech=1)
+            track.elevation_in_head_rad, track.elevation_in_base_rad = head.elevation_rad, base.elevation_rad
+            track.elevation_spread_rad = None if base.elevation_rad is None else TUNING.seat_rad / 2
+            tracks.tracks.append(track)

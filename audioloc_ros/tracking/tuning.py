@@ -55,6 +55,7 @@ class TrackerTuning:
     trait_steps: float = 6.0  # the evidence over which a track's speech probability and level are averaged
 
     elevation_gate_rad: float = radians(10)  # beside twice the spreads of the track and the source
+    elevation_weight: float = 0.5  # against azimuth, in the distance between two talkers
     elevation_steps: float = 16.0  # of evidence, over which it is averaged,
     usual_spread_rad: float = radians(3)  # in steps of this spread
     off_plane_rad: float = radians(20)  # A tilted flat array is believed in full for a source this far off its plane.

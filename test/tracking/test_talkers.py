@@ -83,7 +83,7 @@ def test_who_spoke_answers_in_the_present_base_and_attends_to_someone_with_no_tr
     turned = Pose(heading_rad=0.2, latest_heading_rad=0.2, base_yaw_rad=0.2)
     television = -30 - math.degrees(0.2)
     assert len(talk.hear(4, television, level_db=-50, pose=turned).tracks) == 1
-    id_, azimuth_rad, share = talk.tracker.talkers.who_spoke(1.7, 2.8, attend_s=1)
+    id_, (azimuth_rad, _), share = talk.tracker.talkers.who_spoke(1.7, 2.8, attend_s=1)
     assert id_ == next(track.id for track in word.tracks if track.azimuth_in_head_rad > 0)
     assert azimuth_rad == pytest.approx(math.radians(40) - 0.2, abs=0.03)
     assert share > 0.8
