@@ -143,12 +143,14 @@ def losses(weights: Weights, steering: Steering, scene: Example) -> Any:
         return -(yes * jnp.log(odds + 1e-5) + no * jnp.log(1.00001 - odds)).mean()
 
     audible, share = scene.audible.any(1), scene.speech_share / 255
+    # Lulls are short in these scenes and long in life, so they count more, and what sounds in them is no speech.
+    other, lull = scene.followed.any(1) & ~scene.speech, scene.quiet & ~scene.followed.any(1)
     return jnp.array(
         [
             surprise(beliefs, scene.followed),
             surprise(likelihood, scene.audible),
-            mistake(masks.activity, jnp.maximum(scene.importance, 1) * audible, scene.quiet),
-            mistake(masks.speech, scene.speech * jnp.where(audible, 1, 0.3), scene.followed.any(1) & ~scene.speech),
+            mistake(masks.activity, jnp.maximum(scene.importance, 1) * audible, scene.quiet + 1.5 * lull),
+            mistake(masks.speech, scene.speech * jnp.where(audible, 1, 0.3), other + 0.4 * lull),
             mistake(masks.speech_mask, share, 1 - share),
             _elevation_loss(correlations, steering, (quarters[:, 0] + 2) // 4 % 360, scene) if pairs > 1 else 0.0,
         ]

@@ -26,7 +26,7 @@ MOUNTINGS = {  # and how often each is drawn
     **{Mounting(geometry): odds for geometry, odds in _ARRAYS.items()},
 }
 _NOISE_ODDS = {
-    **{"none": 0.46, "hiss": 0.16, "shared": 0.07, "ambience": 0.07},
+    **{"none": 0.44, "hiss": 0.16, "shared": 0.09, "ambience": 0.07},
     **{"clatter": 0.06, "crowd": 0.05, "far crowd": 0.13},
 }
 
@@ -53,7 +53,7 @@ class RandomScene:
             stems.append(self._opening())
         noise = rng.choice(list(_NOISE_ODDS), p=list(_NOISE_ODDS.values()))
         noise_db = rng.uniform(0, 10) if rng.random() < 0.75 else rng.uniform(10, 30)
-        if rng.random() < (0.4 if noise == "shared" else 0.06):
+        if rng.random() < (0.5 if noise == "shared" else 0.06):
             stems.append(self._bursts(rng.uniform(0, 15) if noise == "none" else noise_db + rng.uniform(-8, 6)))
         whole = label(room.geometry, stems, self._noise(noise, noise_db), Wiring(room, rng))
         starts = range(self._skipped, self._skipped + EXAMPLES * STEPS, STEPS)
