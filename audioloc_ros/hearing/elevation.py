@@ -20,7 +20,7 @@ PLACES = 6
 
 
 @dataclass(slots=True, eq=False)
-class _Place:
+class _Column:
     azimuth_rad: float
     belief: np.ndarray
     elevation_rad: float = 0.0
@@ -38,7 +38,7 @@ class ElevationFilter:
         self._transition = (1 - switch) * drift / drift.sum(0) + switch / len(drift)
         # Row k gives the mass of the belief near cell k, and its first two moments.
         self._moments = (abs(gaps_rad) < TUNING.elevation_peak_rad)[:, None] * elevations_rad ** np.c_[:3]
-        self._places: list[_Place] = []  # the one that was heard last comes first
+        self._places: list[_Column] = []  # the one that was heard last comes first
 
     def mark(self, correlations: np.ndarray, sources: list[list[Source]]) -> None:
         """Give each step's sources their elevations."""
@@ -59,15 +59,15 @@ class ElevationFilter:
                 self._update(place, seen)
             source.elevation_rad, source.elevation_spread_rad = place.elevation_rad, place.spread_rad
 
-    def _place(self, azimuth_rad: float) -> _Place:
+    def _place(self, azimuth_rad: float) -> _Column:
         reach_rad = TUNING.apart_cells * GRID_STEP_RAD
         near = (place for place in self._places if abs(wrap(place.azimuth_rad - azimuth_rad)) < reach_rad)
-        place = next(near, None) or _Place(azimuth_rad, np.ones(len(self._transition)))
+        place = next(near, None) or _Column(azimuth_rad, np.ones(len(self._transition)))
         place.azimuth_rad = azimuth_rad
         self._places = [place, *(other for other in self._places if other is not place)][:PLACES]
         return place
 
-    def _update(self, place: _Place, evidence: np.ndarray) -> None:
+    def _update(self, place: _Column, evidence: np.ndarray) -> None:
         belief = self._transition.dot(place.belief) * evidence
         place.belief = belief = belief / belief.sum()
         mass, first, second = self._moments[belief.argmax()].dot(belief).tolist()

@@ -57,7 +57,7 @@ def test_each_writes_a_file_for_each_talker_in_step_with_the_recording(tmp_path)
     command = "listen", tmp_path / "in.wav", "--mic-spacing", 0.25, "--each", tmp_path / "voices"
     header, *lines = run(*command).stdout.splitlines()
     assert header.startswith("track,start_s,end_s,azimuth_deg")
-    rows = np.loadtxt(lines, delimiter=",")
+    rows = np.loadtxt(lines, delimiter=",", usecols=range(4))
     assert rows[:, 1:3] == pytest.approx(np.c_[[1.35, 3.85, 6.35], [2.6, 5.1, 7.5]], abs=0.2)
     assert rows[:, 3] == pytest.approx([30, -40, 30], abs=4)
     assert rows[0, 0] == rows[2, 0]
@@ -74,7 +74,7 @@ def test_each_goes_straight_on_over_a_step_of_the_clock(tmp_path, step_s):
     later = audio_messages(part, start_s=2.5 + step_s, info=False)
     messages = audio_messages(part, start_s=0) + [(name, at_s - min(step_s, 0), data) for name, at_s, data in later]
     result = run("listen", write_bag(tmp_path / "bag", messages), "--mic-spacing", 0.25, "--each", tmp_path / "voices")
-    assert np.loadtxt(result.stdout.splitlines()[1:], delimiter=",")[:, 2] == pytest.approx([2.5, 5], abs=0.1)
+    assert np.loadtxt(result.stdout.splitlines()[1:], delimiter=",", usecols=2) == pytest.approx([2.5, 5], abs=0.1)
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def simulate(scene, *words):
 
 def test_the_labels_say_where_the_sound_is():
     simulate(SCENE % 0, "take.wav")
-    assert Path("take.labels.csv").read_text().split()[1:] == ["0.200,1.000,30.00,", "1.600,2.400,-20.00,"]
+    assert Path("take.labels.csv").read_text().split()[1:] == ["0.200,1.000,30.00,,0.00", "1.600,2.400,-20.00,,0.00"]
     found = [row for row in rows("take.wav", "--mic-spacing", 0.2) if row["azimuth_deg"]]
     for start_s, azimuth_deg in (0.4, 30), (1.9, -20):
         heard = [float(row["azimuth_deg"]) for row in found if start_s < float(row["time_s"]) < start_s + 0.5]

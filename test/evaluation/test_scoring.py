@@ -10,12 +10,12 @@ from audioloc_ros.io.tables import Label
 TIME_S = np.arange(1, 1001) / 100
 
 
-def figures(azimuth_deg, labels, pan_deg=0 * TIME_S, predicted_deg=None, context=""):
+def figures(azimuth_deg, labels, pan_deg=0 * TIME_S, predicted_deg=None, context="", elevation_deg=np.nan * TIME_S):
     predicted_deg = azimuth_deg if predicted_deg is None else predicted_deg
     shares = {context: np.ones(1)} if context else {}
     trace = Trace(
-        *(TIME_S, azimuth_deg, predicted_deg, 0 * TIME_S, 0 * TIME_S, pan_deg, pan_deg, [context] * 1000, [""] * 1000),
-        *(0.2, 10.0, np.zeros(1), np.zeros((1, 1)), shares),
+        *(TIME_S, azimuth_deg, predicted_deg, 0 * TIME_S, 0 * TIME_S, pan_deg, pan_deg, elevation_deg, 0 * TIME_S),
+        *([context] * 1000, [""] * 1000, 0.2, 10.0, np.zeros(1), np.zeros((1, 1)), shares),
     )
     labels = [Label(start_s, end_s, math.radians(deg), *rest) for start_s, end_s, deg, *rest in labels]
     return dict(zip(FIGURES, score(trace, labels).figures(), strict=True))
@@ -68,3 +68,10 @@ def test_a_long_label_goes_on_after_a_short_one_inside_it():
     found = figures(np.where(TIME_S < 5, 30.0, 40.0), [(1, 9, 30), (2, 3, -50)])
     assert found["scored_s"] == pytest.approx(7.8 + 0.8)
     assert found["mean_error_deg"] == pytest.approx(10 * 4 / 8.6)
+
+
+def test_elevation_is_scored_only_where_both_the_label_and_the_bearing_have_one():
+    raised = [(1, 3, 30, "", math.radians(20))]
+    assert figures(during(0, 9, 30), raised, elevation_deg=during(0, 9, 26))["elevation_error_deg"] == pytest.approx(6)
+    assert figures(during(0, 9, 30), raised)["elevation_error_deg"] is None
+    assert figures(during(0, 9, 30), [(1, 3, 30)], elevation_deg=during(0, 9, 26))["elevation_error_deg"] is None

@@ -86,8 +86,19 @@ def test_a_turn_ends_when_the_attention_passes_to_a_tentative_track():
 
 
 def test_orders_outrank_the_tracks_and_stay_within_the_limits():
-    controller = HeadController(ControlSettings(), Joint())
+    controller = HeadController(ControlSettings(), Joint(), Joint())
     controller.aim_tilt(9.0)
     controller.aim_pan(-9.0, 0.0)
     controller.follow(tracks(0.1, 1.0), 0.1)
     assert controller.goals(0.1) == (Goal(-1.57), Goal(0.5))
+
+
+def test_an_ordered_tilt_outranks_the_elevation_until_nan_releases_it():
+    controller, raised = HeadController(ControlSettings(), Joint(), Joint()), tracks(0.1, 1.0)
+    raised.attended.elevation_in_base_rad = 0.3
+    controller.follow(raised, 0.1)
+    goals = []
+    for order_rad in (-0.2, math.nan):
+        controller.aim_tilt(order_rad)
+        goals.append(controller.goals(0.1)[1])
+    assert goals == [Goal(-0.2), Goal(0.3)]

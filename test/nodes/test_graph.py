@@ -54,7 +54,7 @@ def test_a_robot_takes_its_geometry_from_its_bank(tmp_path):
     trial = Trial(0.0, 0.0, np.zeros((4, 128), np.float32))
     update_bank(tmp_path / "bank", lambda empty: empty.for_hearing(positions_m, "learned").taught("hall", [trial]))
     config = graph.robot(Config().changed(cerebellum={"bank": str(tmp_path / "bank")})).config
-    assert (config.azimuth.array, config.capture.channel_count) == ("respeaker-usb", 5)
+    assert (config.azimuth.array, config.capture.channel_count) == ("respeaker-usb", 6)
 
 
 def test_a_simulator_beside_a_robot_stays_silent(ros):
