@@ -68,6 +68,8 @@ class Pose(NamedTuple):
     @property
     def latest(self) -> "Pose":
         """With the microphones as they stood at the stamp."""
+        if self.latest_heading_rad == self.heading_rad and self.latest_tilt == self.tilt:
+            return self
         return Pose(self.latest_heading_rad, tilt=self.latest_tilt)
 
     def located(self, azimuth_rad: float, elevation_rad: float) -> tuple[float, float]:

@@ -57,7 +57,9 @@ class DoaFilter:
 
     def __init__(self, geometry: Geometry) -> None:
         cells = len(geometry.grid_rad)
-        self._near = (cells * np.arange(len(PRIOR))[:, None, None] + geometry.around(REACH).T).reshape(-1, cells)
+        self._padding = np.r_[geometry.around(REACH)[0, :REACH], :cells, geometry.around(REACH)[-1, -REACH:]]
+        self._padded = np.zeros((len(PRIOR), len(self._padding)), np.float32)
+        self._shifted = np.lib.stride_tricks.sliding_window_view(self._padded, cells, 1)
         self._far = geometry.around(TURN_REACH)
         self._senses = [-1] if geometry.broadside_rad is None else [-1, 1]
         self._belief = np.repeat(PRIOR / cells, cells, 1)
@@ -68,10 +70,12 @@ class DoaFilter:
         evidence, fresh = update_terms(likelihood, masks)
         beliefs = np.empty((len(evidence), *self._belief.shape), np.float32)
         for row, seen, new, turn_rad in zip(beliefs, evidence, fresh, turns_rad, strict=True):
-            MOTION.dot(self._turned(turn_rad / GRID_STEP_RAD).take(self._near), row)
+            belief = self._turned(turn_rad / GRID_STEP_RAD) if turn_rad else self._belief
+            belief.take(self._padding, 1, self._padded, "clip")
+            MOTION.dot(self._shifted.reshape(MOTION.shape[1], -1), row)
             row += new
             row *= seen
-            row /= self._ones.dot(row.ravel())
+            row *= 1 / self._ones.dot(row.ravel())
             self._belief = row
         return np.add.reduce(beliefs, 1)
 

@@ -68,7 +68,7 @@ class FaultWatch:
         self._verdict = SOUND
         self._bass = np.zeros(1 + len(geometry.pairs) + len(channels))  # sums: of bins, of coherences, and of rises
         self._treble = np.zeros((2, len(geometry.pairs)))  # sums: of what differs, and of the power
-        self._treble_bins = 0
+        self._treble_bins = self._rest = 0
 
     def check_steps(self, sound: CrossPower, spoilt: list[bool], missing: str) -> list[Health]:
         """What each step shows by itself."""
@@ -100,6 +100,9 @@ class FaultWatch:
 
     def _judged(self, span: Span) -> Health:
         """The verdict stands until there is sound to change it."""
+        self._rest -= 1
+        if self._rest > 0:
+            return self._verdict
         power, (first, second) = span.sound.power, self._geometry.pair_channels
         rises = power / (span.noise.power + TINY)
         loud = rises.max(0) > ABOVE_NOISE
@@ -108,7 +111,13 @@ class FaultWatch:
         bass, treble = loud[_BASS], loud[_TREBLE]
         coherences = np.square(abs(span.sound.cross[:, _BASS])) / (power[first, _BASS] * power[second, _BASS] + TINY)
         self._bass *= 1 - bass.sum() / TUNING.wiring_memory_bins
-        self._bass += np.r_[bass.sum(), coherences @ bass, np.log(np.maximum(rises[:, _BASS], 1)) @ bass]
+        sums = np.concatenate([np.ones((1, len(bass))), coherences, np.log(np.maximum(rises[:, _BASS], 1))]) @ bass
+        self._bass += sums
+        # Wiring that has just shown itself whole is left alone for a while, which saves most of the time.
+        whole = (
+            self._treble_bins >= TUNING.copy_bins and sums[1 : 1 + len(first)].min() > TUNING.min_coherence * sums[0]
+        )
+        self._rest = TUNING.resting_spans * (whole and self._verdict is SOUND)
         if self._treble_bins < TUNING.copy_bins or self._verdict.doubtful:  # Channels that once differed are no copies.
             weights = treble / (span.noise.power[first, _TREBLE] + power[first, _TREBLE] / 100 + TINY)
             alike = np.square(span.sound.cross.real[:, _TREBLE]) / (power[second, _TREBLE] + TINY)

@@ -6,7 +6,7 @@ from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.hearing.leaky import LeakySum
 from audioloc_ros.hearing.percept import FREQUENCIES_HZ
 from audioloc_ros.hearing.srp import diffuse_coherence, whiten
-from audioloc_ros.hearing.stft import CrossPower, channel_mean
+from audioloc_ros.hearing.stft import CrossPower, channel_mean, pair_products
 
 FEATURES = 28
 SPECTRUM = 6  # the feature that is the log spectrum, relative to the recent level
@@ -25,21 +25,21 @@ class Features:
     """Turns the two frames of each step into features, remembering the last few steps."""
 
     def __init__(self, geometry: Geometry) -> None:
-        self._pair, self._pair_channels = geometry.longest_pair, geometry.pair_channels
-        self._diffuse = diffuse_coherence(geometry)
+        self._pair, self._diffuse = geometry.longest_pair, diffuse_coherence(geometry)
         aperture = 2 * FREQUENCIES_HZ * geometry.longest_lead_s
         self._constants = np.array([np.log(FREQUENCIES_HZ / 1500), np.log(aperture) / 2, np.ones_like(aperture)], "f4")
         self._steps, self._usual, self._recent = 0, LeakySum(), LeakySum()
         self._past: dict[str, np.ndarray] = {}
 
-    def of(self, spectra: np.ndarray, sound: CrossPower, noise: CrossPower) -> tuple[np.ndarray, np.ndarray]:
-        """The features (steps, FEATURES, bins), and each pair's whitened phase with the background taken out."""
+    def of(self, spectra: np.ndarray, sound: CrossPower, noise: CrossPower) -> tuple[np.ndarray, ...]:
+        """The features (steps, FEATURES, bins); each pair's whitened cross-power, less the background; and 1 / its size."""
         power, noise_power = channel_mean(sound.power), channel_mean(noise.power)
         steps, _, bins = power.shape
-        pair_power = self._pair_power(sound)
-        phases = whiten(sound.cross - noise.cross, pair_power - self._pair_power(noise), self._diffuse)
-        sizes = np.abs(phases)
-        phases *= (power > STOPPED * noise_power)[:, :, None] / (sizes + TINY)
+        pair_power = _pair_power(sound)
+        whitened = whiten(sound.cross - noise.cross, pair_power - _pair_power(noise), self._diffuse)
+        sizes = np.abs(whitened)
+        scales = sizes + TINY
+        np.divide((power > STOPPED * noise_power).astype(np.float32)[:, :, None], scales, out=scales)
 
         levels = self._series("level", np.add.reduce(power.reshape(steps, 1, -1), 2, keepdims=True))
         level = np.maximum(np.maximum(_ago(levels, 0), _ago(levels, 1)), np.maximum(_ago(levels, 2), _ago(levels, 3)))
@@ -59,7 +59,7 @@ class Features:
         np.minimum(np.minimum(_ago(highest, 4), _ago(highest, 6)), _ago(highest, 8), out=features[:, 18])
 
         # Whether one wave made it: then the phase and the balance of the channels agree over time and frequency.
-        series = self._series("phase", phases[:, :, self._pair])
+        series = self._series("phase", whitened[:, :, self._pair] * scales[:, :, self._pair])
         both, now = series[:, 0] + series[:, 1], series[PAST:].conj()
         features[:, 7:9] = (now * _frames_ago(series, 1)).real
         np.multiply((now * (_ago(both, 1) + _ago(both, 2))[:, None]).real, 0.25, out=features[:, 9:11])
@@ -90,12 +90,7 @@ class Features:
         features[:, 23] = step.real * usual[:, : 2 * bins : 2] - step.imag * usual[:, 1 : 2 * bins : 2]
         np.multiply(np.log(amplitude / usual[:, -bins:] + 0.003), 0.5, out=features[:, 24])
         features[:, 25:] = self._constants
-        return features, phases
-
-    def _pair_power(self, spectra: CrossPower) -> np.ndarray:
-        """√(P₁ P₂), which scales with each microphone's gain as the pair's cross-power does."""
-        sizes, (first, second) = np.sqrt(spectra.power), self._pair_channels
-        return sizes.take(first, -2) * sizes.take(second, -2)
+        return features, whitened, scales
 
     def _series(self, name: str, values: np.ndarray) -> np.ndarray:
         """The values by step, after those of the PAST steps before them."""
@@ -103,6 +98,12 @@ class Features:
         series = np.concatenate((past, values))
         self._past[name] = series[-PAST:]
         return series
+
+
+def _pair_power(spectra: CrossPower) -> np.ndarray:
+    """√(P₁ P₂), which scales with each microphone's gain as the pair's cross-power does."""
+    sizes = np.sqrt(spectra.power)
+    return pair_products(sizes, sizes)
 
 
 def _ago(series: np.ndarray, steps: int) -> np.ndarray:

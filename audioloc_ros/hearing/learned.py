@@ -38,10 +38,11 @@ class LearnedEstimator:
 
     def estimate(self, block: Block) -> list[Finding]:
         """Each step's map, bin weights and sources."""
-        features, phases = self._features.of(block.spectra, block.sound, block.noise)
+        features, whitened, scales = self._features.of(block.spectra, block.sound, block.noise)
         masks = forward(np, self._weights, features, self._memories.__getitem__)
-        phases *= masks.weights[:, :, None]
-        phases = phases[:, 0] + phases[:, 1]
+        scales *= masks.weights[:, :, None]
+        whitened *= scales
+        phases = whitened[:, 0] + whitened[:, 1]
         phases.real -= masks.pull[:, None]
         correlations = self._srp.correlations(phases)
         maps = self._srp.maps(correlations)

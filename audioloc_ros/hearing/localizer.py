@@ -46,7 +46,7 @@ class Localizer:
             return []
         self._prepare(audio)
         missing = self.missing(audio)
-        percepts, span = [], round(BLOCK_S / min(len(self.geometry.pairs), 8) * audio.rate_hz)
+        percepts, span = [], round(BLOCK_S / min(len(self.channels) - 1, 8) * audio.rate_hz)
         for start in range(0, len(audio.samples), span):
             piece = audio.samples[start : start + span].T
             cut = self._framer.push(np.zeros((len(self.channels), piece.shape[1])) if missing else piece[self.channels])
@@ -94,7 +94,7 @@ class Localizer:
         frames, poses = by_step(cut.frames), [self._poses.at(time_s, SOUND_AGE_S) for time_s in times_s]
         clipping, spoilt = faults.screen_samples(frames)
         spectra = self._framer.spectra(frames)
-        sound = CrossPower.of(spectra, self.geometry)
+        sound = CrossPower.of(spectra)
         healths = self._faults.check_steps(sound, spoilt, missing)
         usable = self._usable([bool(health.fault) for health in healths], poses)
         noise = self.background.follow(sound, usable, self.settings.background_time)

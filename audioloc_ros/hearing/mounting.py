@@ -31,19 +31,24 @@ class MountingTest:
         """From maps (steps, mountings, directions) to each step's likelier map, and whether there is a head."""
         if maps.shape[1] == 1:
             return maps[:, 0], [False] * len(maps)
-        balance = np.log((power[:, :, 0] + 1e-20) / (power[:, :, 1] + 1e-20))
+        gains = np.zeros((2, len(maps)), np.float32)
+        if (clear := np.flatnonzero(active & (maps[:, 1].max(1) > TUNING.clear_peak))).size:
+            gains[:, clear] = self._gains(maps[clear], power[clear] + np.float32(1e-20), weights[clear])
+        on_ball, solid, bound = [], [], TUNING.max_head_odds
+        for by_delay, by_shadow in gains.T.tolist():
+            if by_delay or by_shadow:
+                self._delay_odds = min(max(self._delay_odds + by_delay, -bound), bound)
+                self._shadow_odds = min(max(self._shadow_odds + by_shadow, -bound), bound)
+            on_ball.append(int(self._delay_odds + self._shadow_odds > 0))
+            solid.append(bool(on_ball[-1]) and self._shadow_odds > 0)
+        return maps[np.arange(len(maps)), on_ball], solid
+
+    def _gains(self, maps: np.ndarray, power: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The two terms of the log odds."""
         totals = (weights @ _BANDS).sum(1)
-        leads = ((weights * balance) @ _BANDS).sum(1) / (totals + 1e-3)
+        leads = ((weights * np.log(power[:, :, 0] / power[:, :, 1])) @ _BANDS).sum(1) / (totals + 1e-3)
         trust = np.minimum(totals[:, 0] / TUNING.shadow_weight, 1)
         expected_db = TUNING.shadow_db * self._tdoas[maps[:, 1].argmax(1)]
         found_db = np.clip(4.34 * (leads[:, 0] - leads[:, 1]), -2 * TUNING.shadow_db, 2 * TUNING.shadow_db)
         open_air, ball = maps.max(2).T
-        shadows = trust * expected_db * (found_db - expected_db / 2)
-        gains = (active & (ball > TUNING.clear_peak)) * np.array([ball - open_air, shadows / TUNING.shadow_sigma_db**2])
-        on_ball, solid, bound = [], [], TUNING.max_head_odds
-        for by_delay, by_shadow in gains.T.tolist():
-            self._delay_odds = min(max(self._delay_odds + by_delay, -bound), bound)
-            self._shadow_odds = min(max(self._shadow_odds + by_shadow, -bound), bound)
-            on_ball.append(int(self._delay_odds + self._shadow_odds > 0))
-            solid.append(bool(on_ball[-1]) and self._shadow_odds > 0)
-        return maps[np.arange(len(maps)), on_ball], solid
+        return ball - open_air, trust * expected_db * (found_db - expected_db / 2) / TUNING.shadow_sigma_db**2

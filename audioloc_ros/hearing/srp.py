@@ -46,9 +46,9 @@ class Srp:
         lags, stride = LAGS_PER_NODE * self._nodes, _stride(longest_s)
         self.to_lags = (self._share * _interpolation(self._nodes, np.linspace(-1, 1, lags)[None])[0]).astype(np.float32)
         nearest = np.rint((self._tdoas + 1) / 2 * (lags - 1)).astype(int) + lags * np.arange(pairs)[:, None, None]
-        self.lag_of = nearest.transpose(2, 0, 1).astype(np.int32)  # (cells, pairs, elevations)
+        self.lag_of = nearest.transpose(2, 0, 1).copy()  # (cells, pairs, elevations)
         self._coarse = nearest[:, self._layers, ::stride].copy()
-        self._coarse_faced = self._faced[self._layers, ::stride].astype(np.float32)
+        self._coarse_faced = self._faced[self._layers, ::stride, None].astype(np.float32)
         self._to_cells = _cubic(geometry, stride)
 
     def to_layers(self) -> np.ndarray:
@@ -68,8 +68,13 @@ class Srp:
         """(steps, mountings, directions), each direction at its best elevation."""
         if self._to_line is not None:
             return (correlations.reshape(len(correlations), -1, 1, len(self._to_line)) @ self._to_line)[:, :, 0]
-        layers = np.array([np.add.reduce(by_lag.take(self._coarse)) for by_lag in correlations @ self.to_lags])
-        return (layers * self._coarse_faced).max(1, keepdims=True) @ self._to_cells
+        # With the steps last, each look-up fetches a whole row.
+        by_lag = (correlations @ self.to_lags).reshape(len(correlations), -1).T.copy()
+        layers = by_lag.take(self._coarse[0], 0)
+        for lags in self._coarse[1:]:
+            layers += by_lag.take(lags, 0)
+        layers *= self._coarse_faced
+        return layers.max(0).T.copy()[:, None] @ self._to_cells
 
     def columns(self, correlations: np.ndarray, steps: list[int], cells: np.ndarray) -> np.ndarray:
         """The map of each of those steps at that azimuth, at all of `elevations_rad`."""

@@ -51,7 +51,7 @@ class SteadySound:
     def _onsets(self, power: np.ndarray) -> list[bool]:
         steps = self._steps + np.arange(len(power))[:, None]
         levels_db = (
-            10 * np.log10(power.sum((1, 2)) + 1e-12).reshape(len(power), BANDS, -1).mean(2)
+            10 * np.log10(power.sum((1, 2)) + np.float32(1e-12)).reshape(len(power), BANDS, -1).mean(2)
             - TUNING.floor_creep_db * steps
         )
         floors_db = np.minimum.accumulate(np.r_[self._floor_db, np.where(steps < TUNING.fade_steps, np.inf, levels_db)])

@@ -1,7 +1,7 @@
 """The short-time Fourier transform, and the cross-power spectra that the estimators work on.
 
 Every product here and downstream treats each step alike, whatever the length of the run, so that live and offline
-results agree to the last bit. That is why matrices are stacked by step rather than merged into one large product.
+results agree to the last bit. So matrices are stacked by step, and merged into one product only in fixed point.
 """
 
 import math
@@ -69,10 +69,10 @@ class CrossPower:
     cross: np.ndarray  # complex64 (..., pairs, bins): each pair's first channel times the conjugate of its second
 
     @classmethod
-    def of(cls, spectra: np.ndarray, geometry: Geometry) -> "CrossPower":
+    def of(cls, spectra: np.ndarray) -> "CrossPower":
         """From spectra shaped (..., channels, bins)."""
-        (first, second), conjugates = geometry.pair_channels, spectra.conj()
-        return cls((spectra * conjugates).real.copy(), spectra.take(first, -2) * conjugates.take(second, -2))
+        conjugates = spectra.conj()
+        return cls((spectra * conjugates).real.copy(), pair_products(spectra, conjugates))
 
     def of_some(self, microphones: list[int], geometry: Geometry) -> "CrossPower":
         """The part that belongs to those microphones."""
@@ -114,8 +114,20 @@ def by_step(frames: np.ndarray) -> np.ndarray:
     return frames.reshape(-1, FRAMES_PER_STEP, *frames.shape[1:])
 
 
+def pair_products(firsts: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+    """From two arrays (..., channels, bins) to each pair's first times its second, in the order of `Geometry.pairs`."""
+    *leading, channels, bins = firsts.shape
+    products, done = np.empty((*leading, channels * (channels - 1) // 2, bins), firsts.dtype), 0
+    for after in range(1, channels):
+        own = products[..., done : (done := done + channels - after), :]
+        np.multiply(firsts[..., after - 1 : after, :], seconds[..., after:, :], out=own)
+    return products
+
+
 def channel_mean(power: np.ndarray) -> np.ndarray:
     """The mean over the axis before the bins."""
-    total = np.add.reduce(power, -2)
+    total = power[..., 0, :] + power[..., 1, :]
+    for channel in range(2, power.shape[-2]):
+        total += power[..., channel, :]
     total *= 1 / power.shape[-2]
     return total

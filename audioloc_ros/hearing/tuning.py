@@ -22,6 +22,7 @@ class HearingTuning:
     # Wiring; from simulated rooms with one channel spoilt, and the real recordings with none.
     wiring_memory_bins: float = 150.0  # of loud bass: about two seconds of speech
     min_coherence: float = 0.22  # Unrelated noise has 0.08 over one span, and speech at any microphone 0.4 or more.
+    resting_spans: int = 4  # between two looks at wiring that is whole
     copy_bins: int = 150  # of loud treble, before channels are called copies
     min_difference: float = 0.03
     doubted_confidence: float = 0.4  # the most that a bearing gets when a fault or a tone may have made it

@@ -84,6 +84,10 @@ class SoundFile:
 
     def _decoded(self, count: int) -> Iterator[np.ndarray]:
         with self._open() as stream:
+            while stream.subtype == "PCM_16" and stream.format == "WAV":  # NumPy converts them four times as fast.
+                yield (samples := stream.read(count, "int16", always_2d=True)) * np.float32(2**-15)
+                if len(samples) < count:
+                    return
             while True:
                 block = np.full((count, self.channels), np.nan, np.float32)
                 try:

@@ -27,8 +27,11 @@ def gate(source: Source, tracks: list[TrackState], attended: TrackState | None, 
 def associate(gated: list[Costs]) -> list[TrackState | None]:
     """Each source's track: the one-to-one assignment with the least Σ wⁱ cᵢ. Source i costs 1 if it is left out.
 
-    Three sources have so few assignments that trying them all is exact and quick.
+    Where two want one track, all assignments are tried, which for three sources are few.
     """
+    best: list[TrackState | None] = [min(costs, key=costs.__getitem__) if costs else None for costs in gated]
+    if len(set(best)) == len(best):
+        return best
     assignments: list[tuple[float, list[TrackState | None]]] = [(0.0, [])]
     for rank, costs in enumerate(gated):
         assignments = [

@@ -38,22 +38,25 @@ class Attention:
 
     def observe(self, tracks: list[TrackState], sources: dict[TrackState | None, Source]) -> None:
         """Take one step: every track, and the source that each was given, the foremost first."""
-        self._histories = {track: self._histories.get(track) or _History() for track in tracks}
-        foremost = next(iter(sources), None)
-        held = _evidence(sources.get(self.attended)) if self.attended else 0.0
+        if list(self._histories) != tracks:
+            self._histories = {track: self._histories.get(track) or _History() for track in tracks}
+        foremost, attended = next(iter(sources), None), self.attended
+        held = _evidence(sources[attended]) if attended and attended in sources else 0.0
         # Whoever has gone on and on has no claim to finish.
-        claim = sum(1 - own.habit for track, own in self._histories.items() if track is foremost is self.attended)
+        claim = 1 - self._histories[foremost].habit if foremost and foremost is attended and tracks[1:] else 0.0
         for track, own in self._histories.items():
-            evidence = _evidence(source := sources.get(track))
-            if source:
-                own.speech += (source.speech - own.speech) / TUNING.voice_steps
             own.evidence *= 1 - STEP_S / TUNING.evidence_s
-            own.evidence += evidence if track is foremost else evidence * TUNING.second_share
-            own.duration_s += STEP_S * ((track in sources) - own.duration_s / TUNING.habit_memory_s)
-            passed_over = min(own.unattended / TUNING.overlap_steps, 1.0) * claim
-            own.overlap += held * (passed_over - own.overlap)
-            own.unattended += evidence - own.unattended * STEP_S / TUNING.overlap_memory_s
-            if track is self.attended:
+            own.duration_s *= 1 - STEP_S / TUNING.habit_memory_s
+            if track is not attended:
+                own.overlap += held * (min(own.unattended / TUNING.overlap_steps, 1.0) * claim - own.overlap)
+                own.unattended *= 1 - STEP_S / TUNING.overlap_memory_s
+            if source := sources.get(track):
+                evidence = held if track is attended else _evidence(source)
+                own.speech += (source.speech - own.speech) / TUNING.voice_steps
+                own.evidence += evidence if track is foremost else evidence * TUNING.second_share
+                own.duration_s += STEP_S
+                own.unattended += evidence
+            if track is attended:
                 own.unattended = own.overlap = 0.0
 
     def choose(self, rivals: list[TrackState], patience_s: float) -> None:
@@ -74,5 +77,5 @@ class Attention:
         return not track.tentative, score - TUNING.habit_gain * own.habit
 
 
-def _evidence(source: Source | None) -> float:
-    return min(source.strength / TUNING.full, 1.0) * source.confidence if source else 0.0
+def _evidence(source: Source) -> float:
+    return min(source.strength / TUNING.full, 1.0) * source.confidence

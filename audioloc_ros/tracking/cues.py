@@ -1,6 +1,8 @@
 """Whose sound a step was. Reflections have tracks too, but one is seldom both foremost and strongest."""
 
 import math
+from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 from audioloc_ros.angles import wrap
@@ -11,6 +13,8 @@ from audioloc_ros.rigid import toward
 from audioloc_ros.tracking.tracks import Track, Tracks
 from audioloc_ros.tracking.tuning import TUNING
 
+_STRENGTH = attrgetter("strength")
+
 
 class Direction(NamedTuple):
     """An azimuth, with its elevation if that is known."""
@@ -19,12 +23,8 @@ class Direction(NamedTuple):
     elevation_rad: float | None
 
     def apart_rad(self, other: "Direction") -> float:
-        """The angle between them, in which elevation counts less, since it is heard less well."""
-        across_rad = abs(wrap(self.azimuth_rad - other.azimuth_rad))
-        if self.elevation_rad is None or other.elevation_rad is None:
-            return across_rad
-        up_rad = TUNING.elevation_weight * (self.elevation_rad - other.elevation_rad)
-        return math.hypot(across_rad * math.cos(self.elevation_rad), up_rad)
+        """See `_apart_rad`."""
+        return _apart_rad(*self, *other)
 
     def moved(self, goal: "Direction", share: float) -> "Direction":
         """That share of the way to the goal."""
@@ -46,6 +46,14 @@ class Direction(NamedTuple):
         return Direction(wrap(azimuth_rad), elevation_rad)
 
 
+def _apart_rad(azimuth_rad: float, up_rad: float | None, other_rad: float, other_up_rad: float | None) -> float:
+    """The angle between two directions, in which elevation counts less, since it is heard less well."""
+    across_rad = math.remainder(azimuth_rad - other_rad, math.tau)
+    if up_rad is None or other_up_rad is None:
+        return abs(across_rad)
+    return math.hypot(across_rad * math.cos(up_rad), TUNING.elevation_weight * (up_rad - other_up_rad))
+
+
 def median_direction(directions: list[Direction]) -> Direction:
     """Of directions that lie within half a turn."""
     first_rad = directions[0].azimuth_rad
@@ -54,7 +62,8 @@ def median_direction(directions: list[Direction]) -> Direction:
     return Direction(azimuths_rad[len(azimuths_rad) // 2], known_rad[len(known_rad) // 2] if known_rad else None)
 
 
-class Cue(NamedTuple):
+@dataclass(slots=True)
+class Cue:
     """The strongest source of one step, and the track that it belongs to."""
 
     time_s: float  # of the sound
@@ -73,14 +82,14 @@ class Cue(NamedTuple):
 
 def cue_of(percept: Percept, tracks: Tracks) -> Cue | None:
     """The step's cue, if anything that has a track sounded in it."""
-    source = max(percept.sources, key=lambda each: each.strength, default=None)
-    if source is None or not source.strength > TUNING.faint:
+    if not percept.sources or not (source := max(percept.sources, key=_STRENGTH)).strength > TUNING.faint:
         return None
-    heard = [track for track in tracks.tracks if track.heard]
-    misses_rad = [_miss_rad(track, source, percept.geometry) for track in heard]
-    if (nearest_rad := min(misses_rad, default=math.inf)) >= TUNING.gate_rad:
+    track, nearest_rad, latest = None, TUNING.gate_rad, percept.pose.latest
+    for each in tracks.tracks:
+        if each.heard and (miss_rad := _miss_rad(each, source, percept.geometry)) < nearest_rad:
+            track, nearest_rad = each, miss_rad
+    if track is None:
         return None
-    track, latest = heard[misses_rad.index(nearest_rad)], percept.pose.latest
     if track.elevation_in_head_rad is None:
         direction = Direction(latest.to_world(track.azimuth_in_head_rad, percept.geometry.broadside_rad), None)
     else:
@@ -91,10 +100,9 @@ def cue_of(percept: Percept, tracks: Tracks) -> Cue | None:
 
 def _miss_rad(track: Track, source: Source, geometry: Geometry) -> float:
     """To the source or its mirror image. A line hears a raised talker nearer to its broadside."""
-    expected = Direction(track.azimuth_in_head_rad, track.elevation_in_head_rad)
-    if expected.elevation_rad and source.elevation_rad is None:
-        expected = Direction(azimuth_of(toward(expected.azimuth_rad, expected.elevation_rad), geometry.cone_rad), None)
-    miss_rad = expected.apart_rad(Direction(source.azimuth_rad, source.elevation_rad))
-    if miss_rad < TUNING.gate_rad or (mirror_rad := geometry.mirror(source.azimuth_rad)) is None:
-        return miss_rad
-    return expected.apart_rad(Direction(mirror_rad, source.elevation_rad))
+    azimuth_rad, up_rad = track.azimuth_in_head_rad, track.elevation_in_head_rad
+    if up_rad and source.elevation_rad is None:
+        azimuth_rad = azimuth_of(toward(azimuth_rad, up_rad), geometry.cone_rad)
+    behind = geometry.broadside_rad is not None and math.cos(azimuth_rad - geometry.broadside_rad) < 0
+    heard_rad = geometry.mirror(source.azimuth_rad) or 0.0 if behind else source.azimuth_rad
+    return _apart_rad(azimuth_rad, up_rad, heard_rad, source.elevation_rad)

@@ -51,7 +51,7 @@ class _Place:
 class Talkers:
     """Replaces the tracker's own numbers with lasting ids."""
 
-    _numbers: dict[int, int]  # the tracker's number of each present track, by id
+    ids: dict[int, int]  # of each present track, by the tracker's number
     _percept: Percept | None
     _held_until_s: float
 
@@ -59,29 +59,20 @@ class Talkers:
         self._new_ids = count(1)
         self._restart()
 
-    @property
-    def ids(self) -> dict[int, int]:
-        """The id of each present track, by the tracker's number."""
-        return {number: id_ for id_, number in self._numbers.items()}
-
     def name(self, percept: Percept, tracks: Tracks, memory_s: float) -> Tracks:
         """Take one step's tracks, and change their ids in place."""
         if went_back(self._percept.time_s if self._percept else -math.inf, percept.time_s):
             self._restart()
         self._percept, cue = percept, cue_of(percept, tracks)
-        ids = self.ids
-        self._numbers = {ids[track.id]: track.id for track in tracks.tracks if track.id in ids}
+        if list(self.ids) != (numbers := [track.id for track in tracks.tracks]):
+            self._admit(numbers, cue, percept.time_s - memory_s)
         for track in tracks.tracks:
-            if track.id not in ids:
-                self._forget(percept.time_s - memory_s)
-                # A reflection from a silent talker's direction must not make them sound.
-                seated = self._seated(cue.direction) if cue and cue.foremost and cue.id == track.id else None
-                ids[track.id] = seated if seated and seated not in self._numbers else next(self._new_ids)
-                self._numbers[ids[track.id]] = track.id
-            track.id = ids[track.id]
+            track.id = self.ids[track.id]
         if cue:
-            cue = cue._replace(id=ids[cue.id])
-            self._cues.append(self._seat(cue, tracks, percept) if cue.sure else cue)
+            cue.id = self.ids[cue.id]
+            self._cues.append(cue)
+            if cue.sure:
+                self._seat(cue, tracks, percept)
         if percept.time_s < self._held_until_s:
             self._attend(tracks, percept)
         return tracks
@@ -116,19 +107,23 @@ class Talkers:
         self._held, self._held_until_s = 0, -math.inf
 
     def _restart(self) -> None:
-        self._numbers = {}
+        self.ids = {}
         self._places: dict[int, _Place] = {}
         self._cues: deque[Cue] = deque(maxlen=round(HISTORY_S / STEP_S))
         self._percept = None
         self.release()
 
-    def _forget(self, before_s: float) -> None:
-        """The places of those who have long been silent, and of what never became a talker."""
+    def _admit(self, numbers: list[int], cue: Cue | None, before_s: float) -> None:
+        """Give new tracks their ids. Forget who has been silent since before then, and what never became a talker."""
+        self.ids = {number: self.ids[number] for number in numbers if number in self.ids}
+        kept = {self._held, *self.ids.values()}
         self._places = {
-            id_: place
-            for id_, place in self._places.items()
-            if id_ in self._numbers or id_ == self._held or (place.known and place.heard_s > before_s)
+            id_: at for id_, at in self._places.items() if id_ in kept or (at.known and at.heard_s > before_s)
         }
+        for number in numbers[len(self.ids) :]:
+            # A reflection from a silent talker's direction must not make them sound.
+            seated = self._seated(cue.direction) if cue and cue.foremost and cue.id == number else None
+            self.ids[number] = seated if seated and seated not in self.ids.values() else next(self._new_ids)
 
     def _seated(self, direction: Direction) -> int | None:
         """The talker whose place that is."""
@@ -136,20 +131,20 @@ class Talkers:
         miss_rad, id_ = min(near, default=(math.inf, None))
         return id_ if miss_rad < TUNING.seat_rad else None
 
-    def _seat(self, cue: Cue, tracks: Tracks, percept: Percept) -> Cue:
+    def _seat(self, cue: Cue, tracks: Tracks, percept: Percept) -> None:
         """Move the talker's place with the cue. A track that has leapt from one talker to another changes its id."""
         track, own = next(each for each in tracks.tracks if each.id == cue.id), self._places.get(cue.id)
         if not (own and own.known):
             self._rename(track, self._seated(cue.direction) or cue.id, tracks)
         elif abs(own.rate_rad_s) < TUNING.walk_rad_s and own.miss_rad(cue.direction) > 2 * TUNING.seat_rad:
             self._rename(track, self._seated(cue.direction) or next(self._new_ids), tracks)
-        place = self._places.setdefault(track.id, _Place(cue.direction, cue.direction))
+        cue.id = track.id
+        place = self._places[cue.id] = self._places.get(cue.id) or _Place(cue.direction, cue.direction)
         stayed = place.known and cue.direction.apart_rad(place.last) < TUNING.seat_rad
         place.last = place.last.moved(cue.direction, TUNING.place_gain if stayed else 1)
         place.usual = place.usual.moved(cue.direction, 1 / min(1 + place.cues, TUNING.usual_cues))
         place.heard_s, place.cues = cue.time_s, place.cues + cue.speech
         place.rate_rad_s = track.rate_in_base_rad_s + percept.pose.base_turn_rad_s
-        return cue._replace(id=track.id)
 
     def _rename(self, track: Track, id_: int, tracks: Tracks) -> None:
         """Any other track that has that id gets a new one."""
@@ -157,7 +152,8 @@ class Talkers:
             for other in tracks.tracks:
                 if other.id == id_:
                     self._rename(other, next(self._new_ids), tracks)
-            self._numbers[id_], track.id = self._numbers.pop(track.id), id_
+            self.ids = {number: id_ if own == track.id else own for number, own in self.ids.items()}
+            track.id = id_
 
     def _attend(self, tracks: Tracks, percept: Percept) -> None:
         tracks.attended = next((track for track in tracks.tracks if track.id == self._held), None)

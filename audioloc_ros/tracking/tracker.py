@@ -111,13 +111,17 @@ class Tracker:
 
     def _update(self, sources: dict[TrackState | None, Source], percept: Percept) -> None:
         """Step each track. An attended talker is sought in the map, while no motor or clear source fills it."""
-        filled = percept.fault or self._motor.sounds or any(each.strength > TUNING.clear for each in percept.sources)
         for track in self._tracks:
             attended, fresh = track is self._attention.attended, percept.time_s - track.detected_s < TUNING.search_s
             if source := sources.get(track):
                 track.update(source, percept)
             elif attended or fresh:  # Any other just waits to be heard again.
-                track.coast(percept, search=attended and fresh and not filled)
+                track.coast(percept, search=attended and fresh and not self._filled(percept))
+
+    def _filled(self, percept: Percept) -> bool:
+        return bool(percept.fault or self._motor.sounds) or any(
+            each.strength > TUNING.clear for each in percept.sources
+        )
 
     def _wanted(self, track: TrackState, percept: Percept) -> bool:
         """Whether the settings let it be attended."""
@@ -127,7 +131,8 @@ class Tracker:
         return not settings.voices_only or track.speech > 0.5
 
     def _delete_silent(self) -> None:
-        self._tracks = [track for track in self._tracks if self._life(track) > 0]
+        recent_s = self._time_s - min(self.settings.coast_time, TUNING.knock_coast_s)
+        self._tracks = [track for track in self._tracks if track.detected_s > recent_s or self._life(track) > 0]
 
     def _life(self, track: TrackState) -> float:
         """The decay that Murray et al. propose: 1 while the source sounds, falling to 0 in silence."""

@@ -54,8 +54,10 @@ def label(geometry: Geometry, stems: list[Stem], noise: np.ndarray, wiring: Wiri
     """Mix the stems and the noise, and record them through that wiring."""
     mixed = sum((stem.heard for stem in stems), noise)
     spectra = by_step(wiring.record(mixed).astype(np.complex64))
-    steps, sound = len(spectra), CrossPower.of(spectra, geometry)
-    features, phases = Features(geometry).of(spectra, sound, NoiseEstimator(geometry).follow(sound, [True] * steps, 12))
+    steps, sound = len(spectra), CrossPower.of(spectra)
+    background = NoiseEstimator(geometry).follow(sound, [True] * steps, 12)
+    features, whitened, scales = Features(geometry).of(spectra, sound, background)
+    phases = whitened * scales
 
     def power(spectra: np.ndarray) -> np.ndarray:
         return channel_mean(np.square(abs(spectra)))

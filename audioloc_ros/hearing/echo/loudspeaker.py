@@ -26,7 +26,9 @@ class Loudspeaker:
             return
         foremost, pose = percept.sources[0], percept.pose
         in_world_rad = [percept.in_world(each.azimuth_rad, each.elevation_rad) for each in percept.sources]
-        places_rad = np.c_[[each.azimuth_rad for each in percept.sources], [pose.to_base(rad)[0] for rad in in_world_rad]]
+        places_rad = np.c_[
+            [each.azimuth_rad for each in percept.sources], [pose.to_base(rad)[0] for rad in in_world_rad]
+        ]
         if self.speaking:
             near = np.exp(-0.5 * np.square(wrap(_GRID_RAD - places_rad[0, :, None]) / (TUNING.speaker_rad / 3)))
             self._votes *= math.exp(-STEP_S / TUNING.speaker_memory_s)
