@@ -11,6 +11,7 @@ from audioloc_ros.errors import InputError
 from audioloc_ros.evaluation.trace import Trace, trace_of
 from audioloc_ros.events import Audio
 from audioloc_ros.io.recording import Recording, open_recording
+from audioloc_ros.io.rows import HEADER
 from audioloc_ros.io.settings import ReadOptions
 from audioloc_ros.io.sound_file import BLOCK_S
 from audioloc_ros.listen_pipeline import UtterancePipeline
@@ -32,9 +33,8 @@ class Result(Trace):
 
     def columns(self) -> dict[str, Any]:
         """The values of every step by name, as `pandas.DataFrame` takes them."""
-        names = ["time_s", "azimuth_deg", "predicted_deg", "confidence", "context", "fault", "pan_deg", "speech"]
-        names += ["elevation_deg", "elevation_spread_deg"]
-        return {name: getattr(self, name) for name in names}
+        columns = {name: getattr(self, name) for name in [*HEADER.strip().split(","), "pan_deg"]}
+        return columns | {"sources_deg": [row[np.isfinite(row)].tolist() for row in self.sources_deg]}
 
     def plot(self) -> "Figure":
         """The map over time with the bearings on it, the tracking, and the responsibilities."""

@@ -1,4 +1,4 @@
-# What the robot heard in one step of 32 ms.
+# What the robot heard in one step of 32 ms. Another estimator need give only its sources.
 
 std_msgs/Header header       # The end of the newest sample behind it, and the microphones' frame.
 Source[] sources             # The foremost first; empty in silence and under a fault.

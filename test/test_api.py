@@ -19,6 +19,20 @@ def test_an_array_gives_what_the_command_gives(tmp_path):
     assert {len(column) for column in found.columns().values()} == {len(printed)}
 
 
+def test_the_result_has_every_column_of_the_csv(tmp_path):
+    soundfile.write(tmp_path / "take.wav", SOUND, RATE)
+    columns = audioloc_ros.locate(SOUND, RATE, mic_spacing=0.2).columns()
+    for step, row in enumerate(rows(tmp_path / "take.wav", "--mic-spacing", 0.2)):
+        assert [float(deg) for deg in row.pop("sources_deg").split()] == pytest.approx(
+            columns["sources_deg"][step], abs=0.06
+        )
+        assert [row.pop(name) for name in ("context", "fault")] == [
+            columns[name][step] for name in ("context", "fault")
+        ]
+        numbers = [columns[name][step] for name in row]
+        assert [float(cell or "nan") for cell in row.values()] == pytest.approx(numbers, abs=0.006, nan_ok=True)
+
+
 @pytest.mark.parametrize(
     ("arguments", "options", "cause"),
     [

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import groupby, product
 from pathlib import Path
@@ -11,6 +12,7 @@ import click
 
 from audioloc_ros.cli.options import (
     EXISTING_FILE,
+    HEARING_OPTIONS,
     RECORDING,
     bank_path,
     config_options,
@@ -36,6 +38,13 @@ from audioloc_ros.tracking.settings import TrackerSettings
     metavar="CSV",
     help="One for all recordings, or one for each.  [default: NAME.labels.csv beside it, else its truth topic]",
 )
+@click.option(
+    "--bearings",
+    type=click.Path(exists=True, path_type=Path),
+    multiple=True,
+    metavar="CSV",
+    help="Score another program's time_s,azimuth_deg; or a folder with NAME.csv for each recording.",
+)
 @partial(config_options, multiple=True)
 @click.option("--bank", type=bank_path, multiple=True, metavar="FILE", help="A bank, which is only read, or none.")
 @setting_option(TrackerSettings, "lead", metavar="S")
@@ -46,6 +55,7 @@ from audioloc_ros.tracking.settings import TrackerSettings
 def evaluate(
     paths: tuple[Path, ...],
     labels: tuple[Path, ...],
+    bearings: tuple[Path, ...],
     reading: ReadOptions,
     output: Path | None,
     plots: int,
@@ -55,16 +65,17 @@ def evaluate(
     """Score recordings against labels or a truth topic, and write CSV and an HTML report.
 
     A RECORDING is a sound file, a bag or a folder of them. Repeat --config, --method or --bank to compare them; every
-    combination is run.
+    combination is run. Beside --bearings, audioloc runs only if one of those or a geometry is given.
     """
     from audioloc_ros.evaluation.comparison import Evaluation
 
     variants = _variants(options["config"], options["method"], options["bank"], options["lead"])
-    work = [
-        batch.Job(path, labels_file, reading, name, settings)
-        for path, labels_file in _labelled(paths, labels).items()
-        for name, settings in variants.items()
-    ]
+    recordings, work = _labelled(paths, labels), []
+    ours = not bearings or any(options[name] for name in ("config", "bank", *HEARING_OPTIONS))
+    for path, labels_file in recordings.items():
+        jobs_of_path = [batch.Job(path, labels_file, reading, *variant) for variant in variants.items()]
+        foreign = partial(replace, jobs_of_path[0], shared=len(recordings) > 1)
+        work += jobs_of_path * ours + [foreign(name=str(table), bearings=table) for table in dict.fromkeys(bearings)]
     results = Evaluation(plots)
     outcomes = with_progress(batch.evaluate(work, jobs), "Scoring", len(work), forks=True)
     problems: dict[str, None] = {}
@@ -75,7 +86,7 @@ def evaluate(
             for each in found
             if each.problem
         }
-        if not sys.stderr.isatty() and len(work) > len(variants):
+        if not sys.stderr.isatty() and len(recordings) > 1:
             click.echo(f"{len(results.outcomes)}/{len(work)} {path}", err=True)
     if results.pooled():
         output = output or free_name(Path("evaluation"))

@@ -12,12 +12,13 @@ from typing import Any
 
 from audioloc_ros.config import Config, Nodes
 from audioloc_ros.errors import InputError
+from audioloc_ros.evaluation.foreign import foreign_trace
 from audioloc_ros.evaluation.scoring import Score, score
 from audioloc_ros.evaluation.trace import Trace, trace_of
 from audioloc_ros.io.recording import PART_SUFFIXES, is_bag, open_recording
 from audioloc_ros.io.settings import ReadOptions
 from audioloc_ros.io.sound_file import OTHER_SUFFIXES, SOUND_SUFFIXES
-from audioloc_ros.io.tables import Label, read_labels, sidecar
+from audioloc_ros.io.tables import Label, read_bearings, read_labels, sidecar
 from audioloc_ros.pipeline import Pipeline
 from audioloc_ros.replay import layered
 
@@ -33,6 +34,8 @@ class Job:
     reading: ReadOptions
     name: str  # of the settings
     settings: Nodes
+    bearings: Path | None = None  # Another program's, which are scored instead: a table, or a folder of NAME.csv.
+    shared: bool = False  # That table is for several recordings.
 
 
 @dataclass
@@ -118,8 +121,12 @@ def _run(job: Job) -> JobResult:
             raise InputError(
                 f"it has no truth topic; give --labels, or put {sidecar(job.path, 'labels').name} beside it"
             )
-        pipeline = Pipeline(config)
-        trace = trace_of(pipeline.run(recording.events(config.azimuth)), recording.duration_s)
+        if job.bearings:
+            own = job.bearings / sidecar(job.path, "labels").name.replace(".labels.csv", ".csv")
+            table, shared = (own, False) if job.bearings.is_dir() else (job.bearings, job.shared)
+            trace = foreign_trace(read_bearings(table, job.path, recording.duration_s, shared), recording, config)
+        else:
+            trace = trace_of(Pipeline(config).run(recording.events(config.azimuth)), recording.duration_s)
         return JobResult(job, "", score(trace, labels), trace, labels[:: 1 + len(labels) // DRAWN_LABELS])
     except (InputError, OSError) as error:
         return JobResult(job, str(error))

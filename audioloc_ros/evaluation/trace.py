@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from audioloc_ros.hearing.percept import STEP_S
-from audioloc_ros.io.rows import require_sound
+from audioloc_ros.hearing.percept import MAX_SOURCES, STEP_S
+from audioloc_ros.io.rows import require_sound, trouble_of
 from audioloc_ros.pipeline import Estimate
 
 PLOT_COLUMNS = 1000
@@ -32,6 +32,8 @@ class Trace:
     heading_deg: np.ndarray  # pan plus the base's yaw, continuous across full turns
     elevation_deg: np.ndarray
     elevation_spread_deg: np.ndarray
+    track: np.ndarray
+    sources_deg: np.ndarray  # (steps, 3), the foremost first
     context: list[str]
     fault: list[str]
     lead_s: float
@@ -57,16 +59,18 @@ def trace_of(estimates: Iterable[Estimate], duration_s: float, slices: int = PLO
         numbers.extend((heard.time_s, azimuth, predicted, confidence, speech, pose.pan_rad, pose.latest_heading_rad))
         elevation = (track.elevation_in_head_rad, track.elevation_spread_rad) if track and track.heard else (None, None)
         numbers.extend([math.nan if rad is None else rad for rad in elevation])
+        numbers.append(track.id if track else math.nan)
+        numbers.extend(([source.azimuth_rad for source in corrected.sources] + [math.nan] * MAX_SOURCES)[:MAX_SOURCES])
         contexts.append(corrected.context)
-        faults.append(corrected.fault or corrected.warning)
+        faults.append(trouble_of(corrected))
         faulty += bool(corrected.fault)
         place = min(max(0, int(heard.time_s / slice_s - 0.01)), slices - 1)
         np.fmax(maps[place], heard.map, out=maps[place])
         for name, share in corrected.responsibilities.items():
             shares[name][place] = share
     require_sound(len(faults), faulty, dict.fromkeys(faults))
-    columns: Any = np.frombuffer(numbers).reshape(-1, 9).T  # in the order of Trace's fields
-    for angles in (*columns[1:3], *columns[5:]):
+    columns: Any = np.frombuffer(numbers).reshape(len(faults), -1).T  # in the order of Trace's fields
+    for angles in (*columns[1:3], *columns[5:9], *columns[10:]):
         np.degrees(angles, out=angles)  # in place, since two hours of them take 10 MB
     rest: Any = contexts, faults, tracks.lead_s, slice_s, np.degrees(heard.geometry.grid_rad), maps, dict(shares)
-    return Trace(*columns, *rest)
+    return Trace(*columns[:10], columns[10:].T, *rest)

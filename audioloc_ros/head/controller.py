@@ -73,6 +73,8 @@ class HeadController:
         walks = self._steps_heard > TUNING.young_steps and abs(track.rate_in_base_rad_s) > TUNING.walking_rad_s
         if self._goal and known and not (track.heard or self._goal.rate_rad_s or self._goal.exact):
             self._goal.given_s = now_s  # Someone who stands and falls silent is left where they were.
+        elif tracks.stepwise:
+            self._goal = _Target(track.predicted_in_base_rad, 0.0, now_s, now_s)
         elif walks:
             self._goal = _Target(
                 track.predicted_in_base_rad, track.rate_in_base_rad_s, tracks.time_s + tracks.lead_s, now_s

@@ -16,6 +16,8 @@ BINS = slice(2, 226)
 FREQUENCIES_HZ = np.arange(BINS.start, BINS.stop) / FRAME_S
 MAX_SOURCES = 3
 SILENT_DB = -150.0
+CLEAR_STRENGTH = 10.0
+ALL_ROUND = Geometry(((0.125, 0.0), (0.0, 0.125), (-0.125, 0.0), (0.0, -0.125)))  # stands in for an unknown array
 
 
 @dataclass(slots=True)
@@ -33,6 +35,11 @@ class Source:
     level_db: float = SILENT_DB  # at the microphones while it sounds, in the band that is heard, against full scale
     elevation_rad: float | None = None  # from all recent evidence; None where the microphones cannot tell
     elevation_spread_rad: float | None = None  # its standard deviation
+
+    @classmethod
+    def plain(cls, azimuth_rad: float) -> "Source":
+        """A bearing of which nothing more is known, and which is taken as it is."""
+        return cls(azimuth_rad, 1.0, azimuth_rad, CLEAR_STRENGTH, 1.0)
 
 
 @dataclass(slots=True)
@@ -72,6 +79,11 @@ class Percept:
     pose: Pose = AT_REST
     warning: str = ""  # what is wrong with the microphones, though hearing goes on
     solid_head: bool = False  # A head between the microphones fits the sound better than open air.
+
+    @classmethod
+    def of_sources(cls, time_s: float, sources: list[Source], geometry: Geometry = ALL_ROUND) -> "Percept":
+        """The step of an estimator that has no map."""
+        return cls(time_s, geometry, sources, np.zeros(len(geometry.grid_rad), np.float32))
 
     def in_world(self, azimuth_rad: float, elevation_rad: float | None = None, assumed_rad: float = 0.0) -> float:
         """The azimuth in the fixed frame of a bearing. One with no elevation has the assumed one in that frame."""

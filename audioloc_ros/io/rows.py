@@ -66,12 +66,17 @@ class RowWriter:
 
     def _note(self, percept: Percept, time_s: float) -> str:
         self._faulty += bool(percept.fault)
-        fault = percept.fault or percept.warning or ("the audio clips" if percept.clipping else "")
+        fault = trouble_of(percept)
         if fault and fault not in self._named:
             self._unnamed.setdefault(fault, time_s)
         if self._faulty < self._rows:  # Until a sound step comes, `finish` may yet have to say it all in one line.
             self.name_faults()
         return fault
+
+
+def trouble_of(percept: Percept) -> str:
+    """The column `fault`."""
+    return percept.fault or percept.warning or ("the audio clips" if percept.clipping else "")
 
 
 def require_sound(steps: int, faulty: int, faults: Iterable[str]) -> None:

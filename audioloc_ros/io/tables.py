@@ -1,4 +1,4 @@
-"""Labels and head angles. The files are in degrees, and what is read from them is in radians."""
+"""Labels, head angles and other programs' bearings. The files are in degrees."""
 
 import csv
 import math
@@ -13,7 +13,9 @@ from audioloc_ros.io.spreadsheet import read_sheet
 
 LABEL_COLUMNS = ("start_s", "end_s", "azimuth_deg")
 ANGLE_COLUMNS = ("time_s", "pan_deg")
+BEARING_COLUMNS = ("time_s", "azimuth_deg", "predicted_deg", "elevation_deg")
 ROUNDING_S = 0.05  # A label may overshoot the recording by this much.
+LATE_S = 1.0  # A bearing may follow its end by this much.
 
 
 class Label(NamedTuple):
@@ -67,6 +69,27 @@ def read_head_angles(path: Path | str, duration_s: float = math.inf) -> list[Pan
             f"(0 to {duration_s:.2f} s); count time_s from the first sample"
         )
     return angles
+
+
+def read_bearings(path: Path, recording: Path, duration_s: float, shared: bool) -> list[list[float]]:
+    """Rows of `BEARING_COLUMNS` in order of time, in degrees, with NaN for an empty cell.
+
+    A table that is `shared` by several recordings must say whose each row is.
+    """
+    sheet, rows = read_sheet(path, BEARING_COLUMNS[:2], (*BEARING_COLUMNS[2:], "recording")), []
+    if shared and "recording" not in sheet.columns:
+        raise InputError(f"{path} needs a column recording, since there are several; or give a folder of NAME.csv")
+    for line, row in sheet.rows():
+        if row.get("recording") and not _names(row["recording"], recording):
+            continue
+        given = {name for name in BEARING_COLUMNS if row.get(name, "").lower() not in ("", "nan", "na")} | {"time_s"}
+        rows.append([sheet.number(line, row, name) if name in given else math.nan for name in BEARING_COLUMNS])
+        if not 0 <= rows[-1][0] <= duration_s + LATE_S:
+            problem = f"{rows[-1][0]:g} s is outside the recording (0 to {duration_s:.2f} s)"
+            raise sheet.error(line, f"{problem}; count time_s from the first sample")
+    if not rows:
+        raise InputError(f"{path} has no bearings for {recording.name}")
+    return sorted(rows, key=lambda row: row[0])
 
 
 def write_labels(path: Path, labels: Iterable[Label]) -> None:

@@ -14,11 +14,11 @@ from audioloc_ros.calibration.teachers import Teachers
 from audioloc_ros.cerebellum.cerebellum import Cerebellum
 from audioloc_ros.cerebellum.settings import CerebellumSettings
 from audioloc_ros.errors import InputError
-from audioloc_ros.hearing.percept import Percept
+from audioloc_ros.hearing.percept import SOUND_AGE_S, Percept
 from audioloc_ros.io.bag.message_types import read_lesson
 from audioloc_ros.io.bank_store import BankStore
 from audioloc_ros.nodes.head import SWEEP
-from audioloc_ros.pose import PoseBuffer
+from audioloc_ros.pose import AT_REST, PoseBuffer
 from audioloc_ros.ros.conversions import stamp_s
 from audioloc_ros.ros.diagnostics import Report
 from audioloc_ros.ros.node import REPORT_PERIOD_S, StageNode
@@ -42,8 +42,8 @@ class CerebellumNode(StageNode[CerebellumSettings]):
         super().__init__("cerebellum", **options)
         self._store = BankStore(self.settings.bank)
         self._stage = Cerebellum(self.settings, self._store.saved)
-        poses = self.follow_poses(PoseBuffer(self.settings)) if self.settings.uses_tf else None
-        self._teachers = Teachers(self._stage, poses)
+        self._poses = self.follow_poses(PoseBuffer(self.settings)) if self.settings.uses_tf else None
+        self._teachers = Teachers(self._stage, self._poses)
         self._corrected, self._pan = (
             self.advertise(CORRECTED.in_frame(self.settings.mic_frame_id)),
             self.advertise(SWEEP),
@@ -67,6 +67,9 @@ class CerebellumNode(StageNode[CerebellumSettings]):
         self._stage.settings = settings
 
     def _correct(self, percept: Percept) -> None:
+        if not percept.method and percept.pose == AT_REST:  # Another estimator need know neither time nor pose.
+            self._poses, percept.time_s = self._poses or self.follow_poses(), percept.time_s or self.now_s()
+            percept.pose = self._poses.at(percept.time_s, SOUND_AGE_S)
         try:
             self._newest, self._mismatch = self._teachers.correct([percept])[0], ""
         except InputError as error:

@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from dataclasses import asdict, replace
 from functools import lru_cache, partial
 from typing import Any, NamedTuple, get_type_hints
 
@@ -13,7 +14,15 @@ from std_msgs.msg import Header
 
 from audioloc_ros.errors import InputError
 from audioloc_ros.hearing.geometry import Geometry
-from audioloc_ros.hearing.percept import FRAMES_PER_STEP, FREQUENCIES_HZ, MAX_SOURCES, Percept, Source, Spectrum
+from audioloc_ros.hearing.percept import (
+    ALL_ROUND,
+    FRAMES_PER_STEP,
+    FREQUENCIES_HZ,
+    MAX_SOURCES,
+    Percept,
+    Source,
+    Spectrum,
+)
 from audioloc_ros.hearing.settings import HearingSettings, as_settings
 from audioloc_ros.hearing.stft import CrossPower
 from audioloc_ros.io.bag.message_types import stamp_ns
@@ -101,9 +110,14 @@ def percept_message(percept: Percept, frame: str = HEAD_FRAME) -> msg.Percept:
 
 def read_percept(message: msg.Percept) -> Percept:
     """One step of hearing, once checked."""
-    geometry = _read_geometry(message)
+    geometry = _read_geometry(message) if message.map or message.mic_positions_m else ALL_ROUND
     if len(message.sources) > MAX_SOURCES:
         raise InputError(f"a percept has {len(message.sources)} sources; the limit is {MAX_SOURCES}")
+    sources = [_read_flat(Source, source) for source in message.sources]
+    if not message.map:
+        percept = Percept.of_sources(stamp_s(message), list(map(_completed, sources)), geometry)
+        percept.pose, percept.fault, percept.warning = _read_pose(message.pose), message.fault, message.warning
+        return percept
     spectrum = None
     if message.spectrum_frames:
         bins, microphones = len(FREQUENCIES_HZ), len(geometry.positions_m)
@@ -115,7 +129,7 @@ def read_percept(message: msg.Percept) -> Percept:
     return Percept(
         time_s=stamp_s(message),
         geometry=geometry,
-        sources=[_read_flat(Source, source) for source in message.sources],
+        sources=sources,
         map=_shaped(message, "map", len(geometry.grid_rad)),
         spectrum=spectrum,
         pose=_read_pose(message.pose),
@@ -136,6 +150,7 @@ def tracks_message(tracks: Tracks, frame: str = BASE_FRAME) -> msg.Tracks:
         header=header(tracks.time_s, frame),
         lead_s=float(tracks.lead_s),
         tracks=[_flat_message(msg.Track, track) for track in tracks.tracks],
+        stepwise=tracks.stepwise,
         attended_id=-1 if tracks.attended is None else int(tracks.attended.id),
     )
 
@@ -146,7 +161,7 @@ def read_tracks(message: msg.Tracks) -> Tracks:
         raise InputError("the lead of some tracks is not finite")
     tracks = [_read_flat(Track, track) for track in message.tracks]
     attended = next((track for track in tracks if track.id == message.attended_id), None)
-    return Tracks(stamp_s(message), message.lead_s, tracks, attended)
+    return Tracks(stamp_s(message), message.lead_s, tracks, attended, message.stepwise)
 
 
 def background_message(background: Background, frame: str = HEAD_FRAME) -> msg.Background:
@@ -169,6 +184,12 @@ def read_background(message: msg.Background) -> Background:
     power = _shaped(message, "power", microphones, bins)
     cross = _shaped(message, "cross", len(geometry.pairs), 2 * bins).view(np.complex64)
     return Background(stamp_s(message), geometry, list(message.channels), CrossPower(power, cross))
+
+
+def _completed(source: Source) -> Source:
+    """With the fields that another estimator has left at 0 as in `Source.plain`."""
+    defaults = {name: value for name, value in asdict(Source.plain(source.azimuth_rad)).items() if value}
+    return replace(source, **{name: getattr(source, name) or value for name, value in defaults.items()})
 
 
 def _geometry_fields(geometry: Geometry) -> dict[str, Any]:
@@ -229,6 +250,6 @@ def _read_geometry(message: Any) -> Geometry:
 @lru_cache(maxsize=4)  # A geometry caches its own tables, so each percept must get the same object.
 def _geometry(positions_m: tuple[float, ...], heights_m: tuple[float, ...], below: bool, speed_m_s: float) -> Geometry:
     if not positions_m or not 250 < speed_m_s < 450:
-        raise InputError("the message must give the microphones' positions and the speed of sound in air")
+        raise InputError("a map needs the microphones' positions, and those need the speed of sound in air")
     settings = HearingSettings(mic_positions=positions_m, mic_heights=heights_m)
     return Geometry(settings.positions_m, speed_m_s, DOWN if below else UP)

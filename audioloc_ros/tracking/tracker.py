@@ -55,6 +55,7 @@ class Tracker:
         tracks = {track: self._report(track, percept, latest) for track in self._tracks}
         attended = self._attention.attended
         now = Tracks(percept.time_s, self.settings.lead, list(tracks.values()), tracks[attended] if attended else None)
+        now.stepwise = self.settings.method == "murray"
         return self.talkers.name(percept, now, self.settings.talker_memory)
 
     def lock(self, track_id: int | None) -> None:

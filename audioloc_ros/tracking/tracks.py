@@ -35,3 +35,4 @@ class Tracks:
     lead_s: float
     tracks: list[Track]
     attended: Track | None
+    stepwise: bool = False  # Each prediction is a place to turn to at once, as in the loop of Murray et al.

@@ -94,3 +94,31 @@ def square_or_die(number):
 
 def test_a_process_that_dies_loses_only_its_own_job():
     assert list(in_parallel(square_or_die, range(6), str, 2)) == [0, 1, 4, "3", 16, 25]
+
+
+def summary():
+    with Path("evaluation/summary.csv").open() as file:
+        return {row.pop("settings"): row for row in csv.DictReader(file)}
+
+
+def test_our_own_csv_scores_as_we_do():
+    Path("ours.csv").write_text(run("locate", "takes/a.wav", "--mic-spacing", 0.25).stdout)
+    run(*EVALUATE, "takes", "--bearings", "ours.csv")
+    ours, foreign = ([float(cell or "nan") for cell in row.values()] for row in summary().values())
+    assert foreign == pytest.approx(ours, abs=0.01, nan_ok=True)
+
+
+def test_another_programs_bearings_need_no_geometry_and_hold_while_the_head_turns():
+    Path("theirs").mkdir()
+    Path("theirs/a.csv").write_text(f"Time (s);Azimuth\n0,2;nan\n0,1;{AZIMUTH_DEG + 10}\n")
+    Path("takes/a.angles.csv").write_text("time_s,pan_deg\n0.15,0\n0.2,4\n2,4\n")
+    assert run("evaluate", "takes", "--bearings", "theirs").exit_code == 0
+    assert errors() == {("takes/a.wav", "theirs"): pytest.approx(6)}
+    assert float(summary()["theirs"]["heard_percent"]) == 0
+
+
+def test_bearings_that_fit_no_one_recording_are_refused():
+    Path("theirs.csv").write_text("time_s,azimuth_deg\n1700000000.1,20\n")
+    assert "count time_s from the first sample" in refusal("evaluate", "takes", "--bearings", "theirs.csv")
+    soundfile.write("takes/b.wav", bursts(), RATE)
+    assert "column recording" in refusal("evaluate", "takes", "--labels", "wrong.csv", "--bearings", "theirs.csv")

@@ -1,3 +1,5 @@
+import csv
+import json
 import math
 from pathlib import Path
 
@@ -89,3 +91,19 @@ def test_a_bad_scene_is_named_and_leaves_nothing(scene, cause, output):
     Path("scene.yaml").write_text(scene)
     assert cause in refusal("simulate", "scene.yaml", output)
     assert list(Path().iterdir()) == [Path("scene.yaml")]
+
+
+def test_elevation_goes_from_a_scene_through_a_bank_to_the_report():
+    places = {"mic_positions": [0.07, 0, -0.04, 0.06, -0.04, -0.06, 0, 0], "mic_heights": [0, 0, 0, 0.09]}
+    talker = {"azimuth_deg": [-120, -60, 0, 60, 120, 170], "elevation_deg": 25, "talk_s": 0.7, "pause_s": 0.3}
+    simulate(json.dumps({"duration_s": 7, "microphones": places, "talkers": [talker]}), "take.wav")
+    geometry = [f"--{name.replace('_', '-')}={values}" for name, values in places.items()]
+    taught = run(
+        "calibrate", "take.wav", *geometry, "--labels", "take.labels.csv", "--context", "a", "--bank", "a.bank"
+    )
+    assert taught.exit_code == 0, taught.output
+    heard = [float(row["elevation_deg"]) for row in rows("take.wav", "--bank", "a.bank") if row["azimuth_deg"]]
+    assert np.median(heard) == pytest.approx(25, abs=3)
+    run("evaluate", "take.wav", "--bank", "a.bank")
+    (figures,) = csv.DictReader(Path("evaluation/summary.csv").read_text().splitlines())
+    assert 0 < float(figures["elevation_error_deg"]) < 4

@@ -15,7 +15,17 @@ def figures(azimuth_deg, labels, pan_deg=0 * TIME_S, predicted_deg=None, context
     shares = {context: np.ones(1)} if context else {}
     trace = Trace(
         *(TIME_S, azimuth_deg, predicted_deg, 0 * TIME_S, 0 * TIME_S, pan_deg, pan_deg, elevation_deg, 0 * TIME_S),
-        *([context] * 1000, [""] * 1000, 0.2, 10.0, np.zeros(1), np.zeros((1, 1)), shares),
+        *(
+            0 * TIME_S,
+            np.zeros((1000, 3)),
+            [context] * 1000,
+            [""] * 1000,
+            0.2,
+            10.0,
+            np.zeros(1),
+            np.zeros((1, 1)),
+            shares,
+        ),
     )
     labels = [Label(start_s, end_s, math.radians(deg), *rest) for start_s, end_s, deg, *rest in labels]
     return dict(zip(FIGURES, score(trace, labels).figures(), strict=True))
@@ -73,5 +83,7 @@ def test_a_long_label_goes_on_after_a_short_one_inside_it():
 def test_elevation_is_scored_only_where_both_the_label_and_the_bearing_have_one():
     raised = [(1, 3, 30, "", math.radians(20))]
     assert figures(during(0, 9, 30), raised, elevation_deg=during(0, 9, 26))["elevation_error_deg"] == pytest.approx(6)
-    assert figures(during(0, 9, 30), raised)["elevation_error_deg"] is None
-    assert figures(during(0, 9, 30), [(1, 3, 30)], elevation_deg=during(0, 9, 26))["elevation_error_deg"] is None
+    assert figures(during(0, 9, 30), raised)["elevation_error_deg"] == pytest.approx(math.nan, nan_ok=True)
+    assert figures(during(0, 9, 30), [(1, 3, 30)], elevation_deg=during(0, 9, 26))[
+        "elevation_error_deg"
+    ] == pytest.approx(math.nan, nan_ok=True)

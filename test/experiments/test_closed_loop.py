@@ -72,3 +72,9 @@ def test_a_known_fan_stays_background_when_the_head_turns():
     speech = voice(paths.standing(0.9), 2, silent_s=10)
     ticks = run([fan, replace(speech, sound=np.roll(speech.sound, 5 * RATE))], 11)
     assert all(abs(tick.pan_rad - 0.9) < 0.1 for tick in ticks if tick.time_s > 6.7)
+
+
+def test_with_murrays_method_the_head_turns_to_the_predicted_place():
+    ticks = run([voice(lambda time_s: 0.5 * time_s - 1)], 4, FREE.changed(tracker={"method": "murray"}), motor_noise=0)
+    lags_s = [(0.5 * tick.time_s - 1 - tick.pan_rad) / 0.5 for tick in ticks if tick.time_s > 2]
+    assert np.mean(lags_s) < 0.1  # A head that turns to each sample's own place lags by over 0.2 s.

@@ -1,8 +1,10 @@
 import math
+import time
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from audioloc import msg
 from audioloc.srv import ForgetContext, FreezeContext, ListContexts, SelfCalibrate
 from cerebellum.places import LESSONS_DEG, bank_of, made_up, stage, visit
 from std_srvs.srv import Trigger
@@ -176,3 +178,19 @@ def test_the_camera_teaches_a_head_that_follows_its_own_hearing(ros, tmp_path):
         for _ in range(20):
             rig.step()
     assert errors_deg[-1] < 2 < 6 < errors_deg[0]
+
+
+def test_sources_alone_are_tracked_from_where_the_head_stands(ros):
+    ros.local("cerebellum"), ros.local("tracker")
+    tracks, percepts = ros.listen(topics.TRACKS), ros.advertise(topics.PERCEPT).publisher
+    joints = ros.advertise(topics.JOINT_STATES, subscribers=0)
+
+    def tick():
+        joints.publish(topics.JOINT_STATES.type(header=header(time.time()), name=["pan"], position=[0.5]))
+        percepts.publish(msg.Percept(sources=[msg.Source(azimuth_rad=2.0)]))
+
+    def found():
+        return tracks and tracks[-1].attended and tracks[-1].attended.azimuth_in_base_rad == pytest.approx(2.5)
+
+    ros.until(found, "a track behind the robot", tick)
+    assert tracks[-1].attended.heard and not tracks[-1].attended.ambiguous

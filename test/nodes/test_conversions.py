@@ -12,6 +12,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 from audioloc_ros.errors import InputError
 from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.hearing.percept import FRAMES_PER_STEP, FREQUENCIES_HZ, Percept, Source, Spectrum
+from audioloc_ros.rigid import DOWN
 from audioloc_ros.ros import conversions
 from audioloc_ros.tracking.tracks import Track, Tracks
 
@@ -64,6 +65,14 @@ def test_tracks_cross_exactly(attended):
     tracks = [Track(number, *np.random.default_rng(number).random(7), True, np.False_) for number in (0, 5)]
     sent = Tracks(3.2, 0.2, tracks, attended and tracks[attended])
     assert conversions.read_tracks(over_the_wire(conversions.tracks_message(sent))) == sent
+
+
+def test_heights_and_elevations_cross_exactly():
+    solid = Geometry(((0.1, 0.0, 0.0), (0.0, 0.1, 0.0), (0.0, -0.1, 0.0), (0.0, 0.0, 0.1)), side=DOWN)
+    sent = Percept.of_sources(1.0, [replace(Source.plain(0.5), elevation_rad=0.0, elevation_spread_rad=0.1)], solid)
+    got = conversions.read_percept(over_the_wire(conversions.percept_message(sent)))
+    assert (got.geometry, got.sources) == (solid, sent.sources)
+    assert math.isnan(conversions.percept_message(percept()).sources[0].elevation_rad)
 
 
 @given(st.floats(0, 2**31 - 1))

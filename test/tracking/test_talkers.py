@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -99,3 +100,13 @@ def test_who_spoke_refuses_silence_and_nonsense(span):
     talk.hear(3)
     with pytest.raises(InputError):
         talk.tracker.talkers.who_spoke(*span)
+
+
+def test_someone_above_another_talker_has_an_id_of_their_own():
+    tracker, ids = Tracker(TrackerSettings()), []
+    for step in range(600):
+        turn, within = divmod(step, 150)
+        source = replace(Source.plain(0.4), speech=1.0, elevation_rad=0.6 * (turn % 2), elevation_spread_rad=0.04)
+        tracks = tracker.step(Percept.of_sources(step * STEP_S, [source] * (within < 30)))
+        ids += [tracks.attended.id] if within == 29 else []
+    assert ids[:2] == ids[2:] and ids[0] != ids[1]

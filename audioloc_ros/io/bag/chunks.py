@@ -2,6 +2,7 @@
 
 import bz2
 import logging
+from array import array
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -18,7 +19,7 @@ class ChunkedFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.types: dict[str, str] = {}
-        self.places: dict[str, list[int]] = {}  # by topic, where each chunk with its messages starts
+        self.places: dict[str, array] = {}  # by topic, where each chunk with its messages starts
 
     def messages(self, topic: str, last: bool = False) -> Iterator[Message]:
         """A topic's messages in the order in which they were written, or only the last."""
@@ -32,7 +33,7 @@ class ChunkedFile:
     def note(self, topic: str, kind: str, place: int) -> None:
         """Add to the index. A topic can have several channels in one chunk."""
         self.types[topic] = kind
-        if (places := self.places.setdefault(topic, []))[-1:] != [place]:
+        if place not in (places := self.places.setdefault(topic, array("Q")))[-1:]:
             places.append(place)
 
 

@@ -4,13 +4,17 @@ The readers of the `mcap` package stop at damage, and with no index they cannot 
 Its parser alone is slower too, since it makes an object of each message and copies the data.
 """
 
+import heapq
 import struct
 import zlib
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 from mcap.opcode import Opcode
 
 from audioloc_ros.io.bag.chunks import ChunkedFile, Message, decompressed, warn
@@ -69,7 +73,7 @@ class McapFile(ChunkedFile):
 
     def _read_summary(self, file: BinaryIO, start: int, size: int) -> bool:
         """Whether it is enough. A writer may leave out any part of it."""
-        places = defaultdict(list)
+        places = defaultdict[int, array](lambda: array("Q"))
         for op, _, length in _records(file, start, size):
             body = memoryview(file.read(length))
             self._define(op, body)
@@ -79,7 +83,7 @@ class McapFile(ChunkedFile):
                     places[channel].append(place)
         if not places or not all(self._channels.get(channel, ("", ""))[1] for channel in places):
             return False
-        for place, channel in sorted((each, key) for key in places for each in places[key]):
+        for place, channel in heapq.merge(*(zip(np.sort(places[key]).data, repeat(key)) for key in places)):
             self.note(*self._channels[channel], place)
         return True
 

@@ -62,7 +62,7 @@ class Murray:
         if self._waited_s >= SAMPLE_S:
             self._waited_s -= SAMPLE_S
             self._next_rad = next_position(self._weights, self._sampled_rad, self.position_rad)
-            self._sampled_rad = self.position_rad
+            self._sampled_rad, self.rate_rad_s = self.position_rad, (self._next_rad - self.position_rad) / SAMPLE_S
 
     def predict(self, lead_s: float) -> tuple[float, float]:
         """See `Predictor`. The paper gives no uncertainty, so this is the size of the predicted move."""
