@@ -10,7 +10,7 @@ from rich.progress import Progress
 from audioloc_ros.errors import InputError
 from audioloc_ros.io.new_files import require_new
 
-UPDATES = {"hearing": 18000, "elman": 4000, "murray": 1}
+UPDATES = {"hearing": 16000, "elman": 4000, "murray": 1}
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 

@@ -10,6 +10,7 @@ from audioloc_ros.hearing.stft import CrossPower, channel_mean, pair_products
 
 FEATURES = 28
 SPECTRUM = 6  # the feature that is the log spectrum, relative to the recent level
+LIMIT = 4.0  # of the features in training, which only two can pass by much
 PAST = 8  # steps
 RANGE = 1e-5  # Whatever is this far below the recent level counts as background.
 STOPPED = 0.1  # of the background, below which taking that out would leave its negative, as a ghost
@@ -32,7 +33,7 @@ class Features:
         self._past: dict[str, np.ndarray] = {}
 
     def of(self, spectra: np.ndarray, sound: CrossPower, noise: CrossPower) -> tuple[np.ndarray, ...]:
-        """The features (steps, FEATURES, bins); each pair's whitened cross-power, less the background; and 1 / its size."""
+        """The features (steps, FEATURES, bins), each pair's whitened cross-power C less the background, and 1 / |C|."""
         power, noise_power = channel_mean(sound.power), channel_mean(noise.power)
         steps, _, bins = power.shape
         pair_power = _pair_power(sound)
@@ -90,6 +91,7 @@ class Features:
         features[:, 23] = step.real * usual[:, : 2 * bins : 2] - step.imag * usual[:, 1 : 2 * bins : 2]
         np.multiply(np.log(amplitude / usual[:, -bins:] + 0.003), 0.5, out=features[:, 24])
         features[:, 25:] = self._constants
+        np.clip(features[:, 19:23:3], -LIMIT, LIMIT, out=features[:, 19:23:3])
         return features, whitened, scales
 
     def _series(self, name: str, values: np.ndarray) -> np.ndarray:

@@ -149,7 +149,7 @@ def losses(weights: Weights, steering: Steering, scene: Example) -> Any:
         [
             surprise(beliefs, scene.followed),
             surprise(likelihood, scene.audible),
-            mistake(masks.activity, jnp.maximum(scene.importance, 1) * audible, scene.quiet + 1.5 * lull),
+            mistake(masks.activity, jnp.maximum(scene.importance, 1) * audible, 1.0 * scene.quiet + lull),
             mistake(masks.speech, scene.speech * jnp.where(audible, 1, 0.3), other + 0.4 * lull),
             mistake(masks.speech_mask, share, 1 - share),
             _elevation_loss(correlations, steering, (quarters[:, 0] + 2) // 4 % 360, scene) if pairs > 1 else 0.0,

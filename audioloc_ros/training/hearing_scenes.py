@@ -13,6 +13,7 @@ from audioloc_ros.training.stems import Sound, render_stem
 from audioloc_ros.training.wiring import Wiring
 
 STEPS, EXAMPLES = 128, 3  # of an example, and in a scene
+TRIAL_ODDS = 0.1  # of a scene with one plain sound and no talker, which is what people try first
 _PAIRS = {0.04: 1, 0.06: 3.5, 0.1: 1.2, 0.16: 1.2, 0.25: 3, 0.4: 0.8}
 _ARRAYS = {
     Geometry(HearingSettings(array="respeaker-usb").positions_m): 1.8,
@@ -39,25 +40,41 @@ class RandomScene:
         # Most are heard from when the background is known, and the rest from the first sample.
         self._skipped = 0 if rng.random() < 0.45 else OPENING_STEPS + int(rng.integers(1, 4)) * SPAN_STEPS
         head = corpus.heads[rng.integers(len(corpus.heads))]
-        self._room = Renderer(mounting, head, self._skipped + EXAMPLES * STEPS, rng)
+        self._trial = rng.random() < TRIAL_ODDS
+        self._skipped *= not self._trial or rng.random() < 0.3
+        dry = rng.random() < (0.4 if self._trial else 0.05)
+        self._room = Renderer(mounting, head, self._skipped + EXAMPLES * STEPS, dry, rng)
 
     def examples(self) -> list[Example]:
         """Render it."""
         rng, room = self._rng, self._room
-        stems = [self._talk(3.0)] if rng.random() < 0.85 else []
+        noise = rng.choice(list(_NOISE_ODDS), p=list(_NOISE_ODDS.values()))
+        noise_db = rng.uniform(0, 10) if rng.random() < (0.3 if self._trial else 0.75) else rng.uniform(10, 30)
+        stems = [self._plain_sound()] if self._trial else self._everyday_sounds()
+        if not self._trial and rng.random() < (0.5 if noise == "shared" else 0.06):
+            stems.append(self._bursts(rng.uniform(0, 15) if noise == "none" else noise_db + rng.uniform(-8, 6)))
+        whole = label(room.geometry, stems, self._noise(noise, noise_db), Wiring(room, rng))
+        if noise == "shared":  # Until it is the background, it is just like a source straight ahead.
+            whole.quiet[:OPENING_STEPS] = False
+        starts = range(self._skipped, self._skipped + EXAMPLES * STEPS, STEPS)
+        return [Example._make(values[start : start + STEPS].copy() for values in whole) for start in starts]
+
+    def _everyday_sounds(self) -> list[Stem]:
+        rng = self._rng
+        stems = [self._talk(3.0)] if rng.random() < 0.9 else []
         if stems and rng.random() < 0.15:
             stems.append(self._talk(5.0))
         makers = {self._events: 0.34, self._music: 0.2, self._machine: 0.3, self._television: 0.22}
         stems += [make() for make, odds in makers.items() if rng.random() < odds * (1 if stems else 1.5)]
         if not self._skipped and rng.random() < 0.55:
             stems.append(self._opening())
-        noise = rng.choice(list(_NOISE_ODDS), p=list(_NOISE_ODDS.values()))
-        noise_db = rng.uniform(0, 10) if rng.random() < 0.75 else rng.uniform(10, 30)
-        if rng.random() < (0.5 if noise == "shared" else 0.06):
-            stems.append(self._bursts(rng.uniform(0, 15) if noise == "none" else noise_db + rng.uniform(-8, 6)))
-        whole = label(room.geometry, stems, self._noise(noise, noise_db), Wiring(room, rng))
-        starts = range(self._skipped, self._skipped + EXAMPLES * STEPS, STEPS)
-        return [Example._make(values[start : start + STEPS].copy() for values in whole) for start in starts]
+        return stems
+
+    def _plain_sound(self) -> Stem:
+        kind = self._rng.choice(["bursts", "hiss", "machine", "events"], p=[0.4, 0.3, 0.15, 0.15])
+        if kind == "bursts":
+            return self._bursts(0.0)
+        return self._events() if kind == "events" else self._machine(str(kind))
 
     def _talk(self, longest_pause_s: float) -> Stem:
         rng, room = self._rng, self._room
@@ -102,9 +119,9 @@ class RandomScene:
         kind = "music" if self._rng.random() < 0.35 else "synthetic music"
         return self._lasting(kind, self._rng.uniform(-2, 12), self._rng.choice([0, self._rng.uniform(0, 6)]))
 
-    def _machine(self) -> Stem:
+    def _machine(self, kind: str = "") -> Stem:
         rng = self._rng
-        kind = rng.choice(["machine", "fan", "propeller", "hiss"], p=[0.6, 0.2, 0.1, 0.1])
+        kind = kind or rng.choice(["machine", "fan", "propeller", "hiss"], p=[0.6, 0.2, 0.1, 0.1])
         start_s = 0 if rng.random() < 0.6 else rng.uniform(0.2, 6)
         return self._lasting(kind, rng.uniform(-5, 8), start_s)._replace(rank=Rank.OTHER if start_s else Rank.STEADY)
 
@@ -117,12 +134,12 @@ class RandomScene:
         return self._stem([(0.0, sound, self._room.place(), rng.uniform(-6, 8))], Rank.OTHER)
 
     def _bursts(self, level_db: float) -> Stem:
-        rng, place, on_s = self._rng, self._room.place(), self._rng.uniform(0.1, 0.8)
+        rng, place, on_s = self._rng, self._room.place(), self._rng.uniform(0.05, 0.9) ** 1.5
         length = round(on_s * RATE_HZ)
         sound = excerpt(self._corpus.draw("hiss", rng), length, rng)
-        if rng.random() < 0.3:
+        if rng.random() < 0.2:
             sound = np.sin(2 * np.pi * np.exp(rng.uniform(5.3, 8.6)) * np.arange(length) / RATE_HZ)
-        starts_s = np.arange(rng.uniform(0, 0.5), self._room.seconds, on_s + rng.uniform(0.2, 1))
+        starts_s = np.arange(max(rng.uniform(-0.4, 0.6), 0), self._room.seconds, on_s + rng.uniform(0.25, 1) ** 2)
         return self._stem(
             [(start_s, np.roll(sound, rng.integers(length)), place, level_db) for start_s in starts_s], Rank.OTHER
         )

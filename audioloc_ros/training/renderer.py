@@ -49,7 +49,7 @@ def srp_of(geometry: Geometry) -> Srp:
 class Renderer:
     """Spectra are shaped (frames, channels, bins), as the hearing stage makes them."""
 
-    def __init__(self, mounting: Mounting, head: Head, steps: int, rng: np.random.Generator) -> None:
+    def __init__(self, mounting: Mounting, head: Head, steps: int, dry: bool, rng: np.random.Generator) -> None:
         self.geometry, self.channels = mounting.geometry, len(mounting.geometry.positions_m)
         self.seconds = steps * STEP_S + FRAME_S / 2
         self.length = round(self.seconds * RATE_HZ)
@@ -57,7 +57,7 @@ class Renderer:
         self._rng, self._head = rng, head if mounting.between == "head" else None
         size = rng.uniform([3, 3, 2.3], [10, 8, 4])
         centre = rng.uniform([0.5, 0.5, 0.3], [size[0] - 0.5, size[1] - 0.5, 1.7])
-        rt60_s = 0 if rng.random() < 0.05 else rng.triangular(0.15, 0.4, 1.0)
+        rt60_s = 0 if dry else rng.triangular(0.15, 0.4, 1.0)
         spacing_m = self.geometry.longest_lead_s * self.geometry.sound_speed_m_s
         radius_m = (mounting.between == "ball") * spacing_m / EQUIVALENT_SPACING
         self._room = Room(tuple(size), rt60_s, tuple(centre), int(rng.integers(1 << 30)), radius_m)
