@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.signal import fftconvolve
@@ -13,6 +13,7 @@ from audioloc_ros.cerebellum.bank import Bank, Context, Trial
 from audioloc_ros.cerebellum.cerebellum import ESTIMATORS, ResponsibilityEstimator
 from audioloc_ros.cerebellum.manifold import manifold_of
 from audioloc_ros.events import Audio
+from audioloc_ros.experiments.apparatus import SOUNDS, Apparatus
 from audioloc_ros.hearing.localizer import Localizer
 from audioloc_ros.hearing.settings import HearingSettings
 from audioloc_ros.simulation import sounds
@@ -20,7 +21,7 @@ from audioloc_ros.simulation.room import Room
 
 RATE_HZ = 44100
 LEAD_IN_S, SOUND_S, GAP_S = 1.5, 1.0, 0.4
-DISTANCE_M = 1.0
+ARENA = Apparatus(Room((3.6, 3.2, 2.6), 0.2, (1.6, 1.5, 1.1)), 1.0, cone_m=0.05, screen=True)
 NOISE = 0.02  # of the loudspeaker's amplitude straight ahead of it
 TEST_DEG = np.arange(-45, 46, 15)
 FACINGS_DEG = (135, 90, 45, 0, -45, -90, -135)
@@ -46,33 +47,36 @@ class Outcome:
     estimates: dict[str, tuple[np.ndarray, np.ndarray]]  # in the taught orientations, and in the untaught ones
 
 
-def run_seed(seed: int, trials: int, reach_deg: int, advance: Callable[[], None]) -> dict[str, Outcome]:
+def run_seed(
+    arena: Apparatus, seed: int, trials: int, reach_deg: int, advance: Callable[[], None]
+) -> dict[str, Outcome]:
     """Both methods get the same recordings. `advance` is called after each orientation."""
-    rng = np.random.default_rng(seed)
-    room = Room((3.6, 3.2, 2.6), 0.2, (1.6, 1.5, 1.1), seed)
+    rng, arena = np.random.default_rng(seed), replace(arena, room=replace(arena.room, seed=seed))
     lessons: dict[str, list[tuple[Trial, ...]]] = {name: [] for name in METHODS}
     tests: dict[str, Tests] = {name: [] for name in METHODS}
     for facing_deg in FACINGS_DEG + UNTAUGHT_DEG:
         if facing_deg in FACINGS_DEG:
-            for name, heard in _present(room, facing_deg, rng.integers(-reach_deg, reach_deg + 1, trials), rng).items():
+            for name, heard in _present(
+                arena, facing_deg, rng.integers(-reach_deg, reach_deg + 1, trials), rng
+            ).items():
                 lessons[name].append(heard)
-        for name, heard in _present(room, facing_deg, TEST_DEG, rng).items():
+        for name, heard in _present(arena, facing_deg, TEST_DEG, rng).items():
             by_azimuth = {round(math.degrees(trial.truth_rad)): trial for trial in heard}
             tests[name].append([by_azimuth.get(azimuth_deg) for azimuth_deg in TEST_DEG.tolist()])
         advance()
     return {name: _examine(method, lessons[name], tests[name], rng) for name, (_, method) in METHODS.items()}
 
 
-def _present(room: Room, facing_deg: float, azimuths_deg: np.ndarray, rng: sounds.Rng) -> dict[str, tuple[Trial, ...]]:
+def _present(
+    arena: Apparatus, facing_deg: float, azimuths_deg: np.ndarray, rng: sounds.Rng
+) -> dict[str, tuple[Trial, ...]]:
     """Play the loudspeaker from each azimuth in turn, and return each method's trials."""
     starts_s = LEAD_IN_S + (SOUND_S + GAP_S) * np.arange(len(azimuths_deg) + 1)
     samples = NOISE * rng.standard_normal((round(starts_s[-1] * RATE_HZ), 2), np.float32)
     labels = [(start_s, start_s + SOUND_S, math.radians(deg)) for start_s, deg in zip(starts_s, azimuths_deg)]  # noqa: B905
     for start_s, _, azimuth_rad in labels:
-        response = room.response(
-            MANIFOLD.geometry, azimuth_rad, DISTANCE_M, RATE_HZ, facing_rad=math.radians(facing_deg)
-        )
-        played = fftconvolve(sounds.voice(SOUND_S, RATE_HZ, rng)[:, None], response, axes=0)
+        response = arena.response(MANIFOLD.geometry, azimuth_rad, math.radians(facing_deg), RATE_HZ)
+        played = fftconvolve(SOUNDS[arena.sound](SOUND_S, RATE_HZ, rng)[:, None], response, axes=0)
         samples[round(start_s * RATE_HZ) :][: len(played)] += played
     heard = {}
     for name, (settings, _) in METHODS.items():

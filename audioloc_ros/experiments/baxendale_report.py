@@ -22,14 +22,14 @@ PUBLISHED = np.array(  # the paper's figure 4, turned so that a row is a true co
     ]
 )
 APPARATUS = (
-    "The apparatus differs from the paper's, which was a real loudspeaker before a curved screen. "
-    "Compare the two methods here with each other, rather than with its figures."
+    "The paper gives neither its sound nor the sizes of its arena and loudspeaker, and its score depends on them; "
+    "--sweep shows how."
 )
 METHOD = (
-    "A directional loudspeaker 1 m from microphones 0.25 m apart, in a simulated room of 3.6 × 3.2 × 2.6 m with a "
-    "reverberation time of 0.2 s, at 44.1 kHz. Each of its seven orientations is a context, and is taught from random "
-    "whole degrees within ±{reach_deg}°. It is then tested from −45° to 45° in steps of 15°. A trial is one second of "
-    "a synthetic voice, and its bearing is the median over that second. The orientations are tested in a random order, "
+    "A small loudspeaker on a turntable, 1 m from microphones 0.25 m apart, before a curved screen in a simulated "
+    "room, at 44.1 kHz. Each of its seven orientations is a context, and is taught from random whole degrees within "
+    "±{reach_deg}°. It is then tested from −45° to 45° in steps of 15°. A trial is one second of white noise, and its "
+    "bearing is the median over that second. The orientations are tested in a random order, "
     "with no word of a change. Ours carries its belief from one test to the next, except in the column marked 'alone'."
 )
 

@@ -1,19 +1,19 @@
 """The trials of Murray, Wermter and Erwin, in a simulated laboratory."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.signal import fftconvolve
 
 from audioloc_ros.config import Config
 from audioloc_ros.events import Audio
+from audioloc_ros.experiments.apparatus import SOUNDS, Apparatus
 from audioloc_ros.hearing.geometry import microphones
 from audioloc_ros.hearing.localizer import Localizer
 from audioloc_ros.hearing.percept import STEP_S, Percept, Source
 from audioloc_ros.pipeline import Pipeline
-from audioloc_ros.simulation import paths, sounds
 from audioloc_ros.simulation.room import Room
-from audioloc_ros.simulation.world import Emitter, World
 from audioloc_ros.tracking.predictors import murray
 from audioloc_ros.tracking.tracker import Tracker
 from audioloc_ros.training.murray import wanted_outputs
@@ -26,6 +26,9 @@ POSITIONS_DEG = (np.arange(40) - 19.5) * APART_DEG
 NEXT_DEG = POSITIONS_DEG[1::2] + APART_DEG  # what each pair of positions should predict
 TOLERANCE_DEG = APART_DEG / 2
 EVENTS = 10_000
+LABORATORY = Apparatus(Room((8.0, 6.0, 3.0), 0.4, (3.7, 2.8, 1.0)), 1.5)
+NOISE = 0.02  # of the loudspeaker's amplitude at 1 m
+LEAD_IN_S = 2.0  # of silence, before a trial
 
 # 23 °C gives the paper's 345 m/s. The lead runs from a recording's last step to the middle of the next recording.
 OURS = Config().changed(azimuth={"array": "murray", "temperature": 23}, tracker={"lead": (SOUND_S + STEP_S) / 2})
@@ -40,10 +43,10 @@ class Answers:
     predictions_deg: np.ndarray  # after each pair of positions
 
 
-def run_trial(rng: np.random.Generator) -> tuple[Answers, Answers]:
+def run_trial(laboratory: Apparatus, rng: np.random.Generator) -> tuple[Answers, Answers]:
     """Record every position once, and give the recordings to the paper's method and to ours."""
-    room = Room((8.0, 6.0, 3.0), 0.4, (3.7, 2.8, 1.0), int(rng.integers(1 << 30)))
-    recordings = [_record(room, position, rng) for position in np.radians(POSITIONS_DEG)]
+    laboratory = replace(laboratory, room=replace(laboratory.room, seed=int(rng.integers(1 << 30))))
+    recordings = [_record(laboratory, position, rng) for position in np.radians(POSITIONS_DEG)]
     heard = np.array([_azimuth(PAPERS, recording) for recording in recordings])
     weights = shipped_weights("murray")
     predicted = [
@@ -52,6 +55,7 @@ def run_trial(rng: np.random.Generator) -> tuple[Answers, Answers]:
     papers = Answers(np.degrees(heard), np.degrees(predicted))
 
     pipeline, predicted = Pipeline(OURS), []
+    pipeline.step(Audio(-LEAD_IN_S, RATE_HZ, _recorded(np.zeros((round(LEAD_IN_S * RATE_HZ), 2)), rng)))
     for index, recording in enumerate(recordings):
         *_, last = pipeline.step(Audio(index * SOUND_S, RATE_HZ, recording[: round(SOUND_S * RATE_HZ)]))
         track = last.tracks.attended
@@ -60,11 +64,15 @@ def run_trial(rng: np.random.Generator) -> tuple[Answers, Answers]:
     return papers, ours
 
 
-def _record(room: Room, azimuth_rad: float, rng: np.random.Generator) -> np.ndarray:
+def _record(laboratory: Apparatus, azimuth_rad: float, rng: np.random.Generator) -> np.ndarray:
     """The sound, and the 8 ms more that complete the hearing's last step."""
-    emitter = Emitter(np.r_[sounds.voice(SOUND_S, RATE_HZ, rng), np.zeros(RATE_HZ)], paths.standing(azimuth_rad))
-    world = World(room, microphones(OURS.azimuth)[0], RATE_HZ, [emitter], seed=int(rng.integers(1 << 30)))
-    return world.render(math.ceil((SOUND_S + 0.008) * RATE_HZ)).samples
+    response = laboratory.response(microphones(OURS.azimuth)[0], azimuth_rad, 0.0, RATE_HZ)
+    heard = fftconvolve(SOUNDS[laboratory.sound](SOUND_S, RATE_HZ, rng)[:, None], response, axes=0)
+    return _recorded(heard[: math.ceil((SOUND_S + 0.008) * RATE_HZ)], rng)
+
+
+def _recorded(sound: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return (0.03 * (sound + NOISE * rng.standard_normal(sound.shape))).astype(np.float32)
 
 
 def _azimuth(config: Config, recording: np.ndarray) -> float:

@@ -9,15 +9,16 @@ from audioloc_ros.evaluation.report import Cell, Picture, Section, Table
 from audioloc_ros.experiments.murray import APART_DEG, EVENTS, NEXT_DEG, POSITIONS_DEG, TOLERANCE_DEG, Answers
 
 INNER_DEG = 75
-LOOSER_DEG = 3.0  # what the paper's grid of 2° can cost a prediction from two perfect bearings
 PUBLISHED = ((35, 17), (38, 19), (35, 16), (36, 18), (33, 16))  # right azimuths of 40 and predictions of 20, by trial
+PUBLISHED_PERCENT = (100 * np.mean(PUBLISHED, 0) / [len(POSITIONS_DEG), len(NEXT_DEG)]).tolist()
 
 METHOD = (
-    "Forty positions 4.5° apart at 1.5 m, 200 ms of a synthetic voice from each, microphones 0.30 m apart, 44.1 kHz. "
-    f"An answer is right within {TOLERANCE_DEG}°, which makes it nearer to the true position than to any other. "
-    "Each azimuth comes from its recording alone. A prediction follows every second position: the paper's network "
-    "sees those two, and ours hears the trial's recordings in order. The apparatus differs from the paper's, which was "
-    "a real laboratory and which states no tolerance, so compare the two methods here rather than with its figures."
+    "Forty positions 4.5° apart at 1.5 m in a simulated laboratory, 200 ms of sound from each, microphones 0.30 m "
+    f"apart, 44.1 kHz. An answer is right within {TOLERANCE_DEG}°, which makes it nearer to the true position than to "
+    "any other. Each azimuth comes from its recording alone. A prediction follows every second position: the paper's "
+    "network sees those two, and ours hears the trial's recordings in order. The paper states neither its sound nor "
+    "its tolerance. It puts its wrong predictions down to wrong azimuths, and its network never errs on a valid pair, "
+    "so what it counts is the pairs whose two azimuths are both right."
 )
 
 
@@ -28,6 +29,17 @@ def _errors(trials: Sequence[Answers]) -> tuple[np.ndarray, np.ndarray]:
     )
 
 
+def scores(trials: Sequence[Answers], tolerance_deg: float) -> dict[str, float]:
+    """Per cent, over all positions."""
+    azimuths, predictions = (errors <= tolerance_deg for errors in _errors(trials))
+    right = {
+        "azimuths right": azimuths,
+        "pairs right": azimuths.reshape(-1, 2).all(1),
+        "predictions right": predictions,
+    }
+    return {name: 100 * float(each.mean()) for name, each in right.items()}
+
+
 def summary(methods: Mapping[str, Sequence[Answers]], tolerance_deg: float = TOLERANCE_DEG) -> Table:
     """The share right, inside and outside ±75°, beside the published totals."""
     rows: list[list[Cell]] = []
@@ -36,11 +48,10 @@ def summary(methods: Mapping[str, Sequence[Answers]], tolerance_deg: float = TOL
         for errors, truths in zip(_errors(trials), (POSITIONS_DEG, NEXT_DEG), strict=True):
             right, inner = 100 * (errors <= tolerance_deg), abs(truths) <= INNER_DEG
             row += [float(right[:, inner].mean()), float(right[:, ~inner].mean()), float(right.mean())]
-        rows.append(row)
-    azimuths, predictions = (100 * np.mean(PUBLISHED, 0) / [len(POSITIONS_DEG), len(NEXT_DEG)]).tolist()
-    rows.append(["as published", None, None, azimuths, None, None, predictions])
+        rows.append([*row, scores(trials, tolerance_deg)["pairs right"]])
+    rows.append(["as published", None, None, PUBLISHED_PERCENT[0], None, None, None, PUBLISHED_PERCENT[1]])
     header = [f"{kind} {where}" for kind in ("azimuths", "predictions") for where in (f"±{INNER_DEG}°", "outer", "all")]
-    return Table(["method", *header], rows, f"Per cent right within {tolerance_deg:g}°.", decimals=1)
+    return Table(["method", *header, "pairs"], rows, f"Per cent right within {tolerance_deg:g}°.", decimals=1)
 
 
 def random_events(papers: float, ours: float) -> Table:
@@ -70,6 +81,6 @@ def sections(methods: Mapping[str, Sequence[Answers]], events: Table) -> list[Se
         )
     return [
         Section("Method", [METHOD]),
-        Section("Trials", [summary(methods), summary(methods, LOOSER_DEG), by_trial, *pictures]),
+        Section("Trials", [summary(methods), by_trial, *pictures]),
         Section("Random events", [events, "The paper's network was trained on every one of the 2,025 possible pairs."]),
     ]

@@ -12,7 +12,7 @@ import numpy as np
 from audioloc_ros.errors import InputError
 from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.hearing.spherical_head import bass_share
-from audioloc_ros.rigid import about_z, pitched_up, product, rotated
+from audioloc_ros.rigid import about_z, pitched_up, product, rotated, toward
 
 EARLY_S = 0.06
 TAIL_RAYS_PER_S = 6000
@@ -58,12 +58,21 @@ class Room:
         microphones = np.array([rotated(attitude, tuple(point)) for point in geometry.points_m.tolist()])
         length = 256 * math.ceil((max(self.rt60_s, EARLY_S) + 0.02 + distance_m / 300) * rate_hz / 256)
         spectra = [
-            self._heard(place, origins, gains, geometry.sound_speed_m_s, rate_hz, length) for place in microphones
+            self.transfer(place, origins, gains, geometry.sound_speed_m_s, rate_hz, length) for place in microphones
         ]
         return np.fft.irfft(spectra, length).T.astype(np.float32)
 
     def rays(self, source: np.ndarray, aim_rad: float | None, speed: float) -> tuple[np.ndarray, np.ndarray]:
         """Each ray's origin, seen from the head, and its amplitude on arrival."""
+        origins, gains, leaving = self.images(source, speed)
+        tail_origins, tail_gains = self.tail(speed)
+        if aim_rad is not None:
+            gains *= OMNI_SHARE + (1 - OMNI_SHARE) * (leaving @ toward(aim_rad))
+            tail_gains *= math.sqrt(OMNI_SHARE**2 + (1 - OMNI_SHARE) ** 2 / 3)
+        return np.r_[origins, tail_origins], np.r_[gains, tail_gains]
+
+    def images(self, source: np.ndarray, speed: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The same for the early rays, and the unit vectors along which they leave the source."""
         size = np.array(self.size_m)
         cells = self._cells if self.rt60_s else np.zeros((1, 3))
         flips = 1 - 2 * (cells % 2)
@@ -72,13 +81,12 @@ class Room:
         surface = 2 * size @ np.roll(size, 1)
         reflection = math.exp(-0.0805 * size.prod() / (surface * self.rt60_s)) if self.rt60_s else 0.0
         gains = reflection ** abs(cells).sum(1) / ranges
-        tail_origins, tail_gains = self._tail
-        if aim_rad is not None:
-            along = -(flips * origins) @ [math.cos(aim_rad), math.sin(aim_rad), 0] / ranges
-            gains *= OMNI_SHARE + (1 - OMNI_SHARE) * along
-            tail_gains = tail_gains * math.sqrt(OMNI_SHARE**2 + (1 - OMNI_SHARE) ** 2 / 3)
         early = ranges <= max(EARLY_S * speed, ranges.min())
-        return np.r_[origins[early], tail_origins * speed], np.r_[gains[early], tail_gains * math.sqrt(speed)]
+        return origins[early], gains[early], -(flips * origins)[early] / ranges[early, None]
+
+    def tail(self, speed: float) -> tuple[np.ndarray, np.ndarray]:
+        """The same for the late ones."""
+        return self._tail[0] * speed, self._tail[1] * math.sqrt(speed)
 
     @cached_property
     def _cells(self) -> np.ndarray:
@@ -96,7 +104,7 @@ class Room:
         level = math.sqrt(4 * math.pi / math.prod(self.size_m) / TAIL_RAYS_PER_S)
         return directions * times_s[:, None], level * 10 ** (-3 * times_s / self.rt60_s) * rng.normal(size=len(times_s))
 
-    def _heard(
+    def transfer(
         self, place: np.ndarray, origins: np.ndarray, gains: np.ndarray, speed: float, rate_hz: int, length: int
     ) -> np.ndarray:
         """One microphone's transfer function. On the ball, treble creeps round the surface and is shadowed."""

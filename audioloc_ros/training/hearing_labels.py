@@ -91,7 +91,9 @@ def label(geometry: Geometry, stems: list[Stem], noise: np.ndarray, wiring: Wiri
         top >= Rank.DISTANT_VOICE,
         counts.max(1) < 2,
         # A recording's first steps are rare in training, and matter in a clip.
-        ((1 + 4 * np.exp(-index / 4)) * np.where((top == Rank.TALKER) | (Rank.TALKER not in ranks), 1, 0.4)).astype(np.float32),
+        ((1 + 4 * np.exp(-index / 4)) * np.where((top == Rank.TALKER) | (Rank.TALKER not in ranks), 1, 0.4)).astype(
+            np.float32
+        ),
     )
 
 
