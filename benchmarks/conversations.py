@@ -34,16 +34,16 @@ def venues(scenery, count):
             room, geometry = scenery.room((0.45, 0.3, 0.6)[number % 3]), microphones(config.azimuth)[0]
             place = Place(lambda deg, r=room, g=geometry: r.response(g, np.radians(deg), 1.5, RATE, height_m=0.2))
             own = room.response(geometry, scenery.rng.uniform(-1, 1), 0.1, RATE, height_m=-0.12)
-            yield Venue(name, config, place, _seats(scenery.rng, 70 if name == "pair" else 165), own)
+            yield Venue(name, config, place, seats(scenery.rng, 70 if name == "pair" else 165), own)
         if scenery.data:
             rooms = scenery.rooms()
-            yield Venue("head", RIG, rooms[number % len(rooms)], _seats(scenery.rng, 70), None)
+            yield Venue("head", RIG, rooms[number % len(rooms)], seats(scenery.rng, 70), None)
 
 
-def _seats(rng, reach_deg):
-    while np.diff(np.sort(seats := 5 * rng.integers(-reach_deg // 5, reach_deg // 5 + 1, 4))).min() < 30:
+def seats(rng, reach_deg):
+    while np.diff(np.sort(chosen := 5 * rng.integers(-reach_deg // 5, reach_deg // 5 + 1, 4))).min() < 30:
         pass
-    return seats
+    return chosen
 
 
 def recorded(sound, rng):

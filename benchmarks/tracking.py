@@ -3,6 +3,7 @@
     python benchmarks/tracking.py [--data FOLDER] [--seed N]
 
 1. What the Elman network adds: the same bearings go to each predictor, the Kalman filter being tuned on the answer.
+   Then what online training adds, for someone with a habit.
 2. The closed loop on a walking talker, beside turning to the last bearing heard with the same motor limits.
 3. A talker anywhere in 360°, with a joint that turns freely and a noisy motor.
 4. The same with four microphones on a pan-tilt head, and a talker from 20° below to 45° above.
@@ -18,6 +19,7 @@ from scenery import RATE, RIG, Scenery, scenery_options
 
 from audioloc_ros.angles import wrap
 from audioloc_ros.evaluation.report import Table
+from audioloc_ros.events import Audio
 from audioloc_ros.experiments.closed_loop import run_closed_loop
 from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.hearing.localizer import Localizer
@@ -34,6 +36,10 @@ from audioloc_ros.tracking.tuning import TrackerTuning
 
 WALK_S, LEADS_S = 40, (0.2, 0.5, 1.0)
 PAIR, FREE = Geometry.pair(0.25), {"pan_min": -1e6, "pan_max": 1e6}
+TUNINGS = [
+    TrackerTuning(acceleration_density=q, noise_rad=noise, rate_decay=decay)
+    for q, noise, decay in product((0.05, 0.15, 0.5), (0.04, 0.08, 0.16), (0.95, 0.98))
+]
 
 
 def world(scenery, path, seconds, noise=0.05, geometry=PAIR, elevation_rad=0.0):
@@ -63,33 +69,53 @@ def errors(found, lead_s):
     return np.degrees([abs(ahead - path(time_s + lead_s)) for ahead, _, path, time_s in found])
 
 
-def ablation(scenery):
-    walks = []
+def walks(scenery, *hearings):
+    """For each of those settings, six paths and what was heard of them; every second one is in noise."""
+    found = [[] for _ in hearings]
     for noise in (0.05, 0.4) * 3:
         path = paths.walking(WALK_S + 1, scenery.rng)
-        room, hearing = world(scenery, path, WALK_S, noise), Localizer(RIG.azimuth)
-        walks.append((path, [each for _ in range(int(WALK_S / 0.032)) for each in hearing.hear(room.render(512))]))
-    tunings = [
-        TrackerTuning(acceleration_density=q, noise_rad=noise, rate_decay=decay)
-        for q, noise, decay in product((0.05, 0.15, 0.5), (0.04, 0.08, 0.16), (0.95, 0.98))
-    ]
+        audio = recorded(world(scenery, path, WALK_S, noise), WALK_S)
+        for each, settings in zip(found, hearings, strict=True):
+            each.append((path, Localizer(settings).hear(audio)))
+    return found
+
+
+def recorded(room, seconds):
+    return Audio(0.0, RATE, np.concatenate([room.render(512).samples for _ in range(int(seconds / 0.032))]))
+
+
+def ablation(scenery):
+    (walked,) = walks(scenery, RIG.azimuth)
     table = {}
     for lead_s in LEADS_S:
-        elman = forecasts(walks, lead_s)
+        elman = forecasts(walked, lead_s)
         rows = {
-            "no prediction": errors(forecasts(walks, 0), lead_s).mean(),
-            "the paper's network": errors(forecasts(walks, lead_s, method="murray"), lead_s).mean(),
+            "no prediction": errors(forecasts(walked, 0), lead_s).mean(),
+            "the paper's network": errors(forecasts(walked, lead_s, method="murray"), lead_s).mean(),
             "Kalman filter, best of 18 tunings": min(
-                errors(forecasts(walks, lead_s, each), lead_s).mean() for each in tunings
+                errors(forecasts(walked, lead_s, each), lead_s).mean() for each in TUNINGS
             ),
             "Elman network (default)": errors(elman, lead_s).mean(),
-            "  with online training": errors(forecasts(walks, lead_s, learn=True), lead_s).mean(),
+            "  with online training": errors(forecasts(walked, lead_s, learn=True), lead_s).mean(),
             "  errors within two spreads, %": 100
             * np.mean(errors(elman, lead_s) < 2 * np.degrees([each[1] for each in elman])),
         }
         for name, value in rows.items():
             table.setdefault(name, [name]).append(float(value))
     print(Table(["mean error, °, at a lead of", *(f"{lead_s} s" for lead_s in LEADS_S)], list(table.values())).plain())
+
+
+def pacing(scenery, seconds=180):
+    """Online training, on someone who paces to and fro with a steady rhythm. The last minute is scored."""
+    rows = []
+    for period_s in (3, 5, 8):
+        path = partial(
+            lambda time_s, period_s: 0.12 * period_s * math.sin(math.tau * time_s / period_s), period_s=period_s
+        )
+        walked = [(path, Localizer(RIG.azimuth).hear(recorded(world(scenery, path, seconds), seconds)))]
+        late = (errors(forecasts(walked, 0.5, learn=learn), 0.5)[-round(60 / 0.032) :] for learn in (False, True))
+        rows.append([period_s, *(float(each.mean()) for each in late)])
+    print("\n" + Table(["pacing, period in s", "error 0.5 s ahead, °", "with online training"], rows).plain())
 
 
 def last_bearing(estimate):
@@ -140,10 +166,10 @@ def looking_up(scenery, trials=100):
 
 
 @click.command()
-@click.option("--only", type=click.Choice(["ablation", "pointing", "all_round", "looking_up"]))
+@click.option("--only", type=click.Choice(["ablation", "pacing", "pointing", "all_round", "looking_up"]))
 @scenery_options
 def main(scenery: Scenery, only):
-    for part in (ablation, pointing, all_round, looking_up):
+    for part in (ablation, pacing, pointing, all_round, looking_up):
         if only in (None, part.__name__):
             part(scenery)
 
