@@ -1,6 +1,7 @@
 """The default estimator: phases weighted by a network, steered onto the map, and filtered over time."""
 
 from collections import defaultdict
+from itertools import groupby
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from audioloc_ros.hearing.mask_network import fixed_point, forward
 from audioloc_ros.hearing.mounting import MountingTest
 from audioloc_ros.hearing.overshoot import TOO_WIDE, Overshoot
 from audioloc_ros.hearing.peaks import SourcePicker
-from audioloc_ros.hearing.percept import Finding
+from audioloc_ros.hearing.percept import FRAMES_PER_STEP, FREQUENCIES_HZ, Finding
+from audioloc_ros.hearing.rest import Rest
 from audioloc_ros.hearing.srp import Srp
 from audioloc_ros.hearing.stft import Block
 from audioloc_ros.hearing.tuning import TUNING
@@ -22,9 +24,15 @@ from audioloc_ros.weights import shipped_weights
 
 
 class LearnedEstimator:
-    """Holds the state of each part; `estimate` reads as the method."""
+    """Holds the state of each part; `_find` reads as the method."""
 
     def __init__(self, geometry: Geometry) -> None:
+        self._geometry, self._rest = geometry, Rest()
+        blank = (
+            np.zeros(len(geometry.grid_rad), np.float32),
+            np.zeros((FRAMES_PER_STEP, len(FREQUENCIES_HZ)), np.float32),
+        )
+        self._resting = Finding(*blank, [])
         self._weights = fixed_point(shipped_weights("hearing"))
         self._features = Features(geometry)
         self._srp = Srp(geometry, whitened=True)
@@ -38,6 +46,16 @@ class LearnedEstimator:
 
     def estimate(self, block: Block) -> list[Finding]:
         """Each step's map, bin weights and sources."""
+        findings: list[Finding] = []
+        for awake, run in groupby(self._rest.awake(block)):
+            start, end = len(findings), len(findings) + len(list(run))
+            if awake:
+                findings += self._find(block.part(start, end, (), self._geometry))
+            else:
+                findings += [self._resting._replace(sources=[]) for _ in range(start, end)]
+        return findings
+
+    def _find(self, block: Block) -> list[Finding]:
         features, whitened, scales = self._features.of(block.spectra, block.sound, block.noise)
         masks = forward(np, self._weights, features, self._memories.__getitem__)
         scales *= masks.weights[:, :, None]
@@ -58,4 +76,5 @@ class LearnedEstimator:
                 misfits[step] = misfits[step] or ("" if solid[step] else TOO_WIDE)
         if self._elevations:
             self._elevations.mark(correlations, sources)
+        self._resting = self._resting._replace(solid_head=solid[-1], misfit=misfits[-1])
         return list(map(Finding, maps, masks.weights, sources, solid, misfits))

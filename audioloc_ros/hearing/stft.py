@@ -96,17 +96,16 @@ class Block:
         """Some of its steps, without those microphones."""
         if (start, end, left_out) == (0, len(self.spectra), ()):
             return self
-        kept = [number for number in range(len(geometry.positions_m)) if number not in left_out]
-        steps = slice(start, end)
-        sound, noise = (
-            CrossPower(each.power[own], each.cross[own]).of_some(kept, geometry)
-            for each, own in ((self.sound, steps), (self.noise, steps if len(self.noise.power) > 1 else slice(None)))
-        )
-        first = self.after_gap and not start
-        spectra = self.spectra[steps].take(kept, 2)
-        return Block(
-            self.samples[kept], self.bounds[start : end + 1], first, spectra, sound, noise, self.turns_rad[steps]
-        )
+        steps, first = slice(start, end), self.after_gap and not start
+        own = steps if len(self.noise.power) > 1 else slice(None)
+        samples, spectra = self.samples, self.spectra[steps]
+        sound = CrossPower(self.sound.power[steps], self.sound.cross[steps])
+        noise = CrossPower(self.noise.power[own], self.noise.cross[own])
+        if left_out:
+            kept = [number for number in range(len(geometry.positions_m)) if number not in left_out]
+            samples, spectra = samples[kept], spectra.take(kept, 2)
+            sound, noise = sound.of_some(kept, geometry), noise.of_some(kept, geometry)
+        return Block(samples, self.bounds[start : end + 1], first, spectra, sound, noise, self.turns_rad[steps])
 
 
 def by_step(frames: np.ndarray) -> np.ndarray:

@@ -13,6 +13,11 @@ class HearingTuning:
     near_floor: float = 3.5  # A span within this power ratio of the floor is background.
     averaged_spans: int = 8
 
+    # Rest. Steady noise passes these ratios in under one step in a hundred, and speech 10 dB under it once a second.
+    waking_whole: float = 1.25
+    waking_part: float = 2.2
+    resting_steps: int = 32
+
     # Sound that is there from the first sample; from the air conditioning of a real hall, and synthetic voices.
     onset_db: float = 10.0  # That machine swells by up to 9 dB in a band; a voice passes this within about 0.35 s.
     floor_creep_db: float = 0.05  # per step, so that one quiet moment is forgotten within seconds
