@@ -71,7 +71,7 @@ class ParallelModels:
             self.responsibilities = dict.fromkeys(self.models, 1.0)
         self._choose({name: self.responsibilities.get(name, 0.0) for name in self.models})
 
-    def observe(self, segment: Segment) -> None:
+    def observe(self, segment: Segment, head: object = None) -> None:
         """The paper has no responsibility predictor."""
 
     def angles(self, tdoa: float, instant: float) -> tuple[float, float]:

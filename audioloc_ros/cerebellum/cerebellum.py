@@ -43,14 +43,14 @@ class Cerebellum:
         self.time_s, estimator = percept.time_s, self._refit()
         segment = self.segmenter.add(percept) if percept.sources else None
         corrected = Percept(*_PERCEPT_FIELDS(percept))
-        corrected.spectrum = None
+        corrected.spectrum, head = None, _untaught_head(self.segmenter.manifold) if percept.solid_head else None
         if estimator is not None:
             if segment is not None:
-                estimator.observe(segment)
+                estimator.observe(segment, head)
             corrected.context, corrected.responsibilities = estimator.context, estimator.responsibilities
             if estimator.context and percept.warning == TOO_WIDE:
                 corrected.warning = ""
-        if correction := estimator or (_untaught_head(self.segmenter.manifold) if percept.solid_head else None):
+        if correction := estimator or head:
             corrected.sources = [self._corrected(source, correction) for source in percept.sources]
             pin = (percept.sources[0].instant_rad, corrected.sources[0].instant_rad) if percept.sources else None
             corrected.map = self.segmenter.manifold.warped(percept.map, correction.map_rad, pin)

@@ -4,6 +4,7 @@
 """
 
 import math
+from collections import deque
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from audioloc_ros.cerebellum.novelty import novelty
 from audioloc_ros.cerebellum.observation_model import Evidence, ObservationModel
 from audioloc_ros.cerebellum.segment import Segment
 from audioloc_ros.cerebellum.tuning import TUNING
+from audioloc_ros.cerebellum.untaught_head import UntaughtHead
 
 
 class Mosaic:
@@ -29,6 +31,8 @@ class Mosaic:
         self._keys: list[tuple[str, int]] = []
         self._prior = self._belief = np.zeros(0)
         self._segment: Segment | None = None
+        self._trail = deque[float]()  # the last steps' TDOAs
+        self._head: UntaughtHead | None = None  # It corrects for what no model is responsible.
         self._last_rad = math.nan  # where the segment just before it was
         # The TDOA last weighed, and the forward models' shift of its angle, or their own angle if it was an echo's.
         self._refined: tuple[float, float, float | None] = 0.0, 0.0, None
@@ -56,15 +60,24 @@ class Mosaic:
         self._angles = np.array([each.angles(manifold.tdoas) if each else 0 * manifold.tdoas for each in inverses])
         self._mix()
 
-    def observe(self, segment: Segment) -> None:
-        """The responsibility predictor. Call it after each step that a segment gains."""
+    def observe(self, segment: Segment, head: UntaughtHead | None = None) -> None:
+        """The responsibility predictor. Call it after each step that a segment gains, with any solid head heard."""
+        if head is not self._head:
+            self._head = head
+            self._mix()
         if segment is not self._segment:
             self._predict(abs(segment.start_s - self._segment.start_s) if self._segment else TUNING.trial_s)
             follows = self._segment and self._segment.follows(segment.start_s)
             self._last_rad = self.angles(self._refined[0], 0.0)[0] if follows else math.nan
-            self._segment = segment
+            self._segment, self._trail = segment, self._trail if follows else deque(maxlen=TUNING.trail_steps)
+        self._trail.append(segment.tdoas[-1])
         if len(segment.tdoas) in TUNING.weighed_at:
-            self._update(segment.fibres(), segment.tdoa())
+            moving = self._moving()
+            # Moving sound smears a place's echoes. It can show the place, but is no reason to doubt one that is known.
+            if not (moving and self._prior @ self._owners.sum(0) > TUNING.known):
+                self._update(segment.fibres(), segment.tdoa())
+            if moving:
+                self._refined = segment.tdoa(), 0.0, None
 
     def angles(self, tdoa: float, instant: float) -> tuple[float, float]:
         """The corrected angles for a source's two TDOAs."""
@@ -92,6 +105,16 @@ class Mosaic:
         self._mix()
         rows = shares, *novelty(list(self._models.values()), trial, heard, told)
         return Attribution(*(dict(zip(self._models, row.tolist(), strict=True)) for row in rows))
+
+    def _moving(self) -> bool:
+        """Whether the source has crept steadily one way, unlike an echo's jump or the settling of a new bearing."""
+        first, middle, last = (self._trail[(len(self._trail) - 1) * half // 2] for half in range(3))
+        early, late = self._manifold.gap(middle, first), self._manifold.gap(last, middle)
+        return (
+            early * late > 0
+            and TUNING.creep < min(abs(early), abs(late))
+            and max(abs(early), abs(late)) < 3 * TUNING.jump
+        )
 
     def _predict(self, elapsed_s: float) -> None:
         stayed = math.exp(-TUNING.switch_per_s * elapsed_s)
@@ -125,12 +148,14 @@ class Mosaic:
         self._weights = self._belief * (taught / known)
         self._table, self._untaught = self._weights @ self._angles, 1 - taught
         heard_rad = manifold.map_rad
-        self.map_rad = np.interp(manifold.ideal(heard_rad), manifold.tdoas, self._table) + self._untaught * heard_rad
+        self.map_rad = np.interp(manifold.ideal(heard_rad), manifold.tdoas, self._table)
+        self.map_rad += self._untaught * (self._head.map_rad if self._head else heard_rad)
         self.responsibilities = dict(zip(self._models, (beliefs * (taught / known)).tolist(), strict=True))
         self.context = self._keys[beliefs.argmax()][0] if taught > 0.5 else ""
 
     def _mixed(self, tdoa: float) -> float:
-        return float(self._manifold.look_up(self._table, tdoa)) + self._untaught * self._manifold.uncorrected(tdoa)
+        untaught_rad = self._head.angle(tdoa) if self._head else self._manifold.uncorrected(tdoa)
+        return float(self._manifold.look_up(self._table, tdoa)) + self._untaught * untaught_rad
 
     def _corrections(self) -> list[tuple[str, InverseModel | None]]:
         """Whose correction each hypothesis applies.

@@ -53,6 +53,9 @@ class CerebellumTuning:
     chi2_exponent: float = 20.0  # of the penalty beyond that,
     chi2_frames: float = 30.0  # from this many frames a bin
     doubt: float = 0.3  # While the contexts together are less likely than this, nothing at all is corrected.
+    trail_steps: int = 15  # A source moves if in each half of these
+    creep: float = 0.008  # its TDOA changes by this much, which is 2° a second straight ahead.
+    known: float = 0.8  # The contexts are together this likely once a place is known.
     # Novelty, and new contexts.
     usual_surprise: float = 0.33  # Trials of the same place score below this, and those of another above.
     far_rad: float = radians(35)  # from every trial, where one more unit of surprise is expected

@@ -16,4 +16,8 @@ class UntaughtHead:
 
     def angles(self, tdoa: float, instant: float) -> tuple[float, float]:
         """The corrected angles for a source's two TDOAs."""
-        return float(self._manifold.look_up(self._table, tdoa)), float(self._manifold.look_up(self._table, instant))
+        return self.angle(tdoa), self.angle(instant)
+
+    def angle(self, tdoa: float) -> float:
+        """The same for one."""
+        return float(self._manifold.look_up(self._table, tdoa))

@@ -35,7 +35,7 @@ class ListenerNode(StageNode[ListenerSettings]):
         self._voice = AudioOutput(self, VOICE, VOICE_INFO, "S16LE", bare=VOICE_BARE)
         self._activity, self._active = self.advertise(VOICE_ACTIVE), False
         self._activity.publish(Bool(data=False))
-        self.subscribe(topics.BACKGROUND, self._set_background)
+        self.subscribe(topics.BACKGROUND, self._set_background, required=False)
         self.subscribe(topics.TRACKS, self._follow)
         AudioInput(self, self._listen, MICS, MICS_INFO)
 

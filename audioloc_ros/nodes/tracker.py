@@ -1,5 +1,6 @@
 """The tracker node: corrected percepts in, tracks and a target out."""
 
+import math
 from typing import Any
 
 from audioloc.srv import Lock, WhoSpoke
@@ -48,7 +49,7 @@ class TrackerNode(StageNode[TrackerSettings]):
         response.message = "released" if request.id < 0 else f"locked onto track {request.id}"
 
     def _who_spoke(self, request: WhoSpoke.Request, response: WhoSpoke.Response) -> None:
-        span_s = seconds(request.start), seconds(request.end)
+        span_s, response.elevation_in_base_rad = (seconds(request.start), seconds(request.end)), math.nan
         response.id, direction, share = self._tracker.talkers.who_spoke(*span_s, request.attend_s)
         response.azimuth_in_base_rad, response.share = float(direction.azimuth_rad), float(share)
         response.elevation_in_base_rad = nan_for_none(direction.elevation_rad)

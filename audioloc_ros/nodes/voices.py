@@ -98,6 +98,8 @@ class VoicesNode(StageNode[FrameSettings]):
         listed = [voice for voice in self._voices.values() if voice.audio]
         self._tracked.publish(self._tracked.topic.type(header=stamped, ids=list(map(self._name, listed))))
         for voice in listed:
+            if voice.speaking and voice.is_speaking:  # A subscriber that is not latched came after the first.
+                voice.is_speaking.publish(Bool(data=True))
             frames.append(TransformStamped(header=stamped, child_frame_id=f"voice_{self._name(voice)}"))
             at = frames[-1].transform.translation
             azimuth_rad, elevation_rad = voice.cue.direction.in_base(pose)

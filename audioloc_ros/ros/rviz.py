@@ -78,7 +78,7 @@ def bearing(kind: str, azimuth_rad: float, elevation_rad: float | None, confiden
 def track(track: Track, attended: bool, trail: Iterable[tuple[float, float]]) -> Iterator[Marker]:
     """A ball, large if attended and pale while unheard, with its id and its trail of (age, azimuth).
 
-    A known elevation raises it, on an arc that reaches one spread each way.
+    A known elevation raises it, on an arc that reaches one spread each way, over a line to the level.
     """
     colour, number = TRACK_COLOURS[track.id % len(TRACK_COLOURS)], track.id % 2**31
     size, azimuth_rad = 0.11 if attended else 0.06, track.azimuth_in_base_rad
@@ -87,6 +87,7 @@ def track(track: Track, attended: bool, trail: Iterable[tuple[float, float]]) ->
     if elevation_rad is not None and spread_rad is not None:
         arc = [polar(azimuth_rad, TRACK_M, elevation_rad + share * spread_rad) for share in (-1, 0, 1)]
         yield _marker("spreads", number, Marker.LINE_STRIP, colour, (0.02, 0, 0), arc)
+        yield _marker("heights", number, Marker.LINE_STRIP, colour, (0.005, 0, 0), [at, (*at[:2], 0.0)])
     yield _marker("tracks", number, Marker.SPHERE, colour, (size,) * 3, at=at, alpha=1.0 if track.heard else 0.5)
     clear_of_trail_rad = azimuth_rad + (0.13 if track.rate_in_base_rad_s > 0.1 else -0.13)
     yield _text("ids", number, f"#{track.id}", colour, polar(clear_of_trail_rad, TRACK_M, elevation_rad))
