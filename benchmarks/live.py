@@ -1,6 +1,6 @@
 """CPU, memory and latency of the five nodes on 48 kHz stereo: scripts/run python benchmarks/live.py
 
-The capture node plays a looped file. With the talker ahead the head rests; with the talker to one side it never
+The capture node plays a looped file: of a quiet room, or of a talker. With the talker ahead the head rests; with the talker to one side it never
 arrives, which is the most work that there can be. Latency is from the publication of a chunk to that of the joint
 states, which the head node sends just after the command that the chunk's tracks cause.
 """
@@ -70,12 +70,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=20, help="the length of each measurement")
     seconds = parser.parse_args().seconds
+    hiss = np.random.default_rng(0).normal(0, 1e-3, (8 * RATE_HZ, 2))
     print("processes  head     CPU (% of a core)  resident (MB)  latency (ms)")
     with tempfile.TemporaryDirectory() as folder:
         for together in (True, False):
-            for state, azimuth_deg in (("resting", 0.5), ("turning", 12)):
+            for state, azimuth_deg in (("quiet  ", None), ("resting", 0.5), ("turning", 12)):
                 file = Path(folder, f"{state}.wav")
-                soundfile.write(file, feeding.talker(azimuth_deg, 8.0, RATE_HZ), RATE_HZ)
+                soundfile.write(
+                    file, hiss if azimuth_deg is None else feeding.talker(azimuth_deg, 8.0, RATE_HZ), RATE_HZ
+                )
                 with rig() as ros:
                     processes = start(ros, together, file)
                     line = f"{len(processes):9}  {state}  {cpu_percent(processes, seconds):17.1f}"

@@ -74,7 +74,9 @@ class Mosaic:
         if len(segment.tdoas) in TUNING.weighed_at:
             moving = self._moving()
             # Moving sound smears a place's echoes. It can show the place, but is no reason to doubt one that is known.
-            if not (moving and self._prior @ self._owners.sum(0) > TUNING.known):
+            if moving and self._prior @ self._owners.sum(0) > TUNING.known:
+                self._belief = self._prior
+            else:
                 self._update(segment.fibres(), segment.tdoa())
             if moving:
                 self._refined = segment.tdoa(), 0.0, None

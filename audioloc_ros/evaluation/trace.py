@@ -72,5 +72,14 @@ def trace_of(estimates: Iterable[Estimate], duration_s: float, slices: int = PLO
     columns: Any = np.frombuffer(numbers).reshape(len(faults), -1).T  # in the order of Trace's fields
     for angles in (*columns[1:3], *columns[5:9], *columns[10:]):
         np.degrees(angles, out=angles)  # in place, since two hours of them take 10 MB
-    rest: Any = contexts, faults, tracks.lead_s, slice_s, np.degrees(heard.geometry.grid_rad), maps, dict(shares)
-    return Trace(*columns[:10], columns[10:].T, *rest)
+    rest: Any = (
+        columns[10:].T,
+        contexts,
+        faults,
+        tracks.lead_s,
+        slice_s,
+        np.degrees(heard.geometry.grid_rad),
+        maps,
+        dict(shares),
+    )
+    return Trace(*columns[:10], *rest)

@@ -58,7 +58,7 @@ class Apparatus:
         shares = np.array([np.interp(hertz, NODES_HZ, row) for row in np.eye(len(NODES_HZ))])
 
         def heard(place: np.ndarray, origins: np.ndarray, gains: np.ndarray) -> np.ndarray:
-            return ([room.transfer(place, origins, row, speed, rate_hz, length) for row in gains] * shares).sum(0)
+            return (shares * [room.transfer(place, origins, row, speed, rate_hz, length) for row in gains]).sum(0)
 
         spectra = np.array([heard(place, origins, gains) for place in geometry.points_m])
         for spectrum, place in zip(spectra, geometry.points_m, strict=True) if self.screen else ():

@@ -56,7 +56,7 @@ def of_murray(seed: int, trials: int, progress: Progress) -> tuple[Table, Figure
             axes.plot(list(points), found, STYLES[sound], color=f"C{1 - method}", label=f"{name}: {sound}", ms=4)
         _finish(axes, varied, kind, published)
     panels[-1].legend(fontsize=8, loc="lower right")
-    rows = [
+    rows: list[list[Any]] = [
         [name, sound, rt60_s, *murray_report.scores(answers[sound, rt60_s][method], murray.TOLERANCE_DEG).values()]
         for ((method, name), sound), rt60_s in product(series, RT60S_S)
     ]

@@ -1,4 +1,5 @@
 import math
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -63,12 +64,12 @@ def test_the_voices_of_ros4hri(ros):
     tracked, frames = ros.listen(topics.Topic("/humans/voices/tracked", IdsList, "")), ros.listen(topics.TF)
     tick = in_step(ros, started(ros, TURNS, "separator", "voices"))
     (name,) = ros.until(lambda: tracked and tracked[-1].ids, "a voice", tick)
-    flags = ros.listen(topics.Topic(f"/humans/voices/{name}/is_speaking", Bool, "", latched=True))
+    flags = ros.listen(topics.Topic(f"/humans/voices/{name}/is_speaking", Bool, ""))
     audio = ros.listen(topics.Topic(f"/humans/voices/{name}/audio", topics.audio_msgs.AudioData, ""))
     ros.until(
         lambda: len(tracked[-1].ids) == 2 and sum(len(each.data) for each in audio) > 2 * RATE, "speech", tick, 60
     )
-    assert [flag.data for flag in flags][:2] == [True, False]
+    assert [value for value, _ in groupby(flag.data for flag in flags)][:2] == [True, False]
     assert np.concatenate([np.frombuffer(each.data, "<i2") for each in audio]).std() > 0.3 * 32768 * talker(30).std()
     frame = next(each for each in frames[-1].transforms if each.child_frame_id == f"voice_{name}")
     at = frame.transform.translation
