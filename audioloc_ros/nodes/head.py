@@ -87,7 +87,8 @@ class HeadNode(StageNode[HeadSettings]):
     def _follow(self, tracks: Tracks) -> None:
         now_s = self.now_s()
         self.drive.follow(tracks, now_s)
-        self._step()
+        if tracks.attended or self.drive.moving:
+            self._step()
         self._late_tracks = abs(now_s - tracks.time_s) > self.settings.stale_time
         if self._neck and self.drive.ready and self.drive.enabled:
             self._runaway.hear(tracks)

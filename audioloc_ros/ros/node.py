@@ -136,8 +136,9 @@ class StageNode(Node, Generic[S]):
             subscription.diagnose(report, now_s - self._reported_s)
         self._reported_s = now_s
         self.diagnose(report)
-        status = report.status(self.get_fully_qualified_name())
-        self._diagnostics.publish(topics.DIAGNOSTICS.type(header=header(self.now_s()), status=[status]))
+        if self._diagnostics.wanted:
+            status = report.status(self.get_fully_qualified_name())
+            self._diagnostics.publish(topics.DIAGNOSTICS.type(header=header(self.now_s()), status=[status]))
         self._log(report)
 
     def _log(self, report: Report) -> None:
