@@ -124,7 +124,7 @@ def _append(path: Path, start: int, samples: np.ndarray) -> tuple[int, int]:
     """Write from there on, and give the span. No file stays open, since a long recording may have many talkers."""
     with soundfile.SoundFile(path, "r+") as sound:
         _write_silence(sound, start - sound.seek(0, soundfile.SEEK_END))
-        sound.write(np.clip(samples, -1, 1))
+        sound.write((np.clip(samples, -1, 1) * 32767).round().astype(np.int16))
         return sound.frames - len(samples), sound.frames
 
 

@@ -66,9 +66,9 @@ class Separator:
         self._recent = RecentSteps(MEMORY_S)
 
     def _note(self, cue: Cue) -> None:
-        if cue.sure:
+        if cue.clear:
             self._turns.setdefault(cue.id, Turn(cue.id, cue.time_s, cue.time_s)).cues.append(cue)
-        if cue.foremost and cue.id in self._turns:
+        if (cue.clear or cue.foremost) and cue.id in self._turns:
             self._turns[cue.id].last_s = cue.time_s
 
     def _since_s(self, time_s: float) -> float:
@@ -110,7 +110,7 @@ class Separator:
         if not (turn.spoken and self._tape.channels == len(self._recent.geometry.positions_m)):
             del self._turns[turn.id]
             return []
-        rivals, others = self._recent.company(turn)
+        rivals, others = self._recent.company(turn, self._tape)
         before_s = max((cue.time_s for cue in others if cue.time_s < turn.first_s), default=-math.inf)
         after_s = min((cue.time_s for cue in others if cue.time_s > turn.last_s), default=math.inf)
         earliest_s = max(self._ends_s.get(turn.id, -math.inf), self._recent.first_s)

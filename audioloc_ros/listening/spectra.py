@@ -20,9 +20,13 @@ _WINDOW = np.sin(np.pi * np.arange(LONG_FRAME) / LONG_FRAME).astype(np.float32)
 
 def analysed(samples: np.ndarray) -> np.ndarray:
     """The spectra of (samples, channels)."""
-    padded = np.pad(samples.T, ((0, 0), (HOP, LONG_FRAME - 1)))
+    padded = np.zeros((samples.shape[1], HOP + len(samples) + LONG_FRAME - 1), np.float32)
+    padded[:, HOP : HOP + len(samples)] = samples.T
     frames = np.lib.stride_tricks.sliding_window_view(padded, LONG_FRAME, 1)[:, ::HOP]
-    return np.ascontiguousarray(np.fft.rfft(frames * _WINDOW, norm="ortho")[..., BAND].transpose(2, 0, 1), np.complex64)
+    spectra = np.empty((len(BAND_HZ), *frames.shape[:2]), np.complex64)
+    for channel, own in enumerate(frames):  # One at a time stays in the cache.
+        spectra[:, channel] = np.fft.rfft(own * (_WINDOW * LONG_FRAME**0.5), norm="forward")[:, BAND].T
+    return spectra
 
 
 def synthesised(spectrum: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 from audioloc_ros.continuity import Continuity
 from audioloc_ros.events import Audio
 from audioloc_ros.hearing.faults import ABSURD
+from audioloc_ros.hearing.percept import STEP_S
 from audioloc_ros.listening.spectra import RATE_HZ
 
 
@@ -39,6 +40,19 @@ class Tape:
 
     def read(self, start_s: float, end_s: float) -> np.ndarray:
         """That span at 16 kHz, as (samples, channels)."""
+        samples, rate_hz = self._as_recorded(start_s, end_s)
+        if rate_hz == RATE_HZ:
+            return samples
+        from scipy.signal import resample_poly  # slow to import
+
+        return resample_poly(samples, RATE_HZ, rate_hz)
+
+    def powers(self, start_s: float, steps: int) -> np.ndarray:
+        """The first channel's power in each of that many steps."""
+        samples, _ = self._as_recorded(start_s, start_s + steps * STEP_S)
+        return samples[: len(samples) // steps * steps, 0].reshape(steps, -1).var(1)
+
+    def _as_recorded(self, start_s: float, end_s: float) -> tuple[np.ndarray, int]:
         number, near = next((each for each in reversed(self._chunks) if each[1].time_s <= start_s), self._chunks[0])
         start = number + round((start_s - near.time_s) * near.rate_hz)
         samples = np.zeros((round((end_s - start_s) * near.rate_hz), near.samples.shape[1]), np.float32)
@@ -47,8 +61,4 @@ class Tape:
                 part = chunk.samples[max(start - first, 0) : start + len(samples) - first]
                 samples[max(first - start, 0) :][: len(part)] = part
         samples[~(abs(samples) < ABSURD)] = 0
-        if near.rate_hz == RATE_HZ:
-            return samples
-        from scipy.signal import resample_poly  # slow to import
-
-        return resample_poly(samples, RATE_HZ, near.rate_hz)
+        return samples, near.rate_hz

@@ -9,6 +9,7 @@ class UtteranceTuning:
     """Set by trial on simulated rooms with the training talkers; benchmarks/utterances.py measures them."""
 
     least_cues: int = 4  # Fewer are a reflection, or the first steps of someone whose bearing has yet to settle.
+    second_cue: float = 0.5  # Hearing may stay on one of two talkers for seconds, so these are all that the other has.
     least_speech: float = 0.3  # the cues' mean probability of speech; a lost word costs more than a false one
     bearing_cues: int = 21  # whose median is a direction
     lead_in_s: float = 0.3  # before the first sound that is found, which a soft consonant may precede
@@ -18,6 +19,7 @@ class UtteranceTuning:
     shortest_pause_s: float = 0.2  # The pause that ends an utterance shrinks to this in the second half of the longest.
     cut_within_s: float = 0.6  # With no pause at all, the cut is at the quietest moment of this much.
     around_s: float = 1.0  # Whoever is heard this soon before an utterance, and again after it, sounded through it.
+    filled_share: float = 0.1  # That needs the utterance's gaps to hold this share of their usual power.
     window_s: float = 8.0  # A shorter utterance is separated together with the sound before it.
     own_share: float = 0.25  # A talker sounds in a frame where they have this share of the separated power,
     own_level: float = 0.04  # this much of their usual power,

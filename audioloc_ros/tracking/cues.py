@@ -70,7 +70,7 @@ class Cue:
     id: int
     direction: Direction  # in the fixed frame
     foremost: bool
-    clear: bool
+    clear: bool  # and, if it is not foremost, far stronger than the one that is
     speech: float
     level_db: float
 
@@ -94,7 +94,8 @@ def cue_of(percept: Percept, tracks: Tracks) -> Cue | None:
         direction = Direction(latest.to_world(track.azimuth_in_head_rad, percept.geometry.broadside_rad), None)
     else:
         direction = Direction(*latest.located(track.azimuth_in_head_rad, track.elevation_in_head_rad))
-    kind = source is percept.sources[0], source.strength > TUNING.clear
+    rival = 0.0 if source is percept.sources[0] else 1 + percept.sources[0].strength
+    kind = not rival, source.strength > TUNING.clear + TUNING.cue_margin * rival
     return Cue(percept.time_s - SOUND_AGE_S, track.id, direction, *kind, source.speech, source.level_db)
 
 

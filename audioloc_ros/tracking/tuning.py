@@ -11,6 +11,7 @@ class TrackerTuning:
     faint: float = 0.3  # the strength, a log-likelihood ratio, of a step that may hold the source,
     clear: float = 1.5  # of one that does,
     full: float = 6.0  # and of one that leaves no doubt
+    cue_margin: float = 2.0  # by which a second source must top the foremost, which a reflection seldom does
 
     gate_rad: float = radians(8)  # g₀, in association.py
     gate_sigmas: float = 2.5  # k

@@ -6,6 +6,7 @@ from scenes import RATE, hissing, placed
 from scipy.signal import resample_poly, stft
 
 import audioloc_ros
+from audioloc_ros.angles import unit_vectors
 from audioloc_ros.config import Config
 from audioloc_ros.events import Audio, Pan
 from audioloc_ros.hearing.geometry import Geometry, microphones
@@ -60,6 +61,13 @@ def test_each_turn_is_one_whole_utterance_within_a_second_of_its_end(rate):
         raw = samples[round(each.start_s * RATE) :][: len(each.samples), 0]
         assert np.corrcoef(raw, each.samples)[0, 1] > 0.8
         assert 0.7 < each.samples.std() / raw.std() < 1.2
+
+
+def test_a_quick_answer_between_two_turns_overlaps_neither():
+    spans = ((1.5, 3, 40), (3.4, 5.4, -30), (5.7, 7, 40))
+    room = Room(rt60_s=0.25)
+    samples = hissing(sum(placed(spoken(*span, 8, seed), deg, room) for seed, (*span, deg) in enumerate(spans)))
+    assert [each.overlapped for each in found(samples)] == [False] * 3
 
 
 def test_how_the_audio_is_cut_makes_no_difference():
@@ -125,6 +133,12 @@ def test_silent_dead_and_copied_microphones_give_finite_sound(gains, talkers):
     spectra = analysed(spoken(0.5, 2, 2, 0)[:, None] * np.float32(gains))
     frames = spectra.shape[2]
     azimuths_rad = np.tile(np.arange(talkers)[:, None] / 2, frames)
-    seating = Seating([1, 2, 3][:talkers], Geometry.pair(0.25), np.zeros(frames), azimuths_rad, azimuths_rad == 0)
+    seating = Seating(
+        [1, 2, 3][:talkers],
+        Geometry.pair(0.25),
+        np.zeros((frames, 2)),
+        unit_vectors(azimuths_rad.T, 0.0).T,
+        azimuths_rad == 0,
+    )
     for voice in (alone(spectra), among_others(spectra, seating, 0)[0]):
         assert np.linalg.norm(voice) <= 2 * np.linalg.norm(spectra)
