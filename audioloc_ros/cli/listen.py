@@ -98,7 +98,7 @@ def _write_each(recording: Recording, config: Config, folder: Path) -> None:
         )
         click.echo(f"{utterance.id},{start_s:.3f},{end_s:.3f},{angles},{utterance.overlapped:d}")
     for path in paths:
-        _append(path, round(clock.length), np.zeros(0))
+        _append(path, round(clock.length) - 1, np.zeros(int(soundfile.info(path).frames < round(clock.length))))
     if not paths:
         click.echo(f"Warning: never heard anyone speak, so {folder} is empty", err=True)
 
@@ -123,9 +123,9 @@ def _placed_utterances(recording: Recording, config: Config, clock: "_FileClock"
 def _append(path: Path, start: int, samples: np.ndarray) -> tuple[int, int]:
     """Write from there on, and give the span. No file stays open, since a long recording may have many talkers."""
     with soundfile.SoundFile(path, "r+") as sound:
-        _write_silence(sound, start - sound.seek(0, soundfile.SEEK_END))
+        start = sound.seek(max(start, sound.frames))  # What it passes over is silent, and takes no room on the disk.
         sound.write((np.clip(samples, -1, 1) * 32767).round().astype(np.int16))
-        return sound.frames - len(samples), sound.frames
+        return start, start + len(samples)
 
 
 def _write_silence(sound: soundfile.SoundFile, length: int) -> None:

@@ -10,7 +10,7 @@ from audioloc_ros.hearing.geometry import GRID_STEP_RAD, Geometry
 from audioloc_ros.hearing.noise import ABOVE_NOISE
 from audioloc_ros.hearing.percept import STEP_S, Finding, Source
 from audioloc_ros.hearing.srp import Srp
-from audioloc_ros.hearing.stft import Block, channel_mean
+from audioloc_ros.hearing.stft import Block
 from audioloc_ros.hearing.tuning import TUNING
 
 
@@ -19,8 +19,8 @@ class _Correlator:
 
     def estimate(self, block: Block) -> list[Finding]:
         """Each step's map, bin weights and sources."""
-        power = channel_mean(block.sound.power)
-        above = power > ABOVE_NOISE * channel_mean(block.noise.power) + 1e-5 * power.mean(2, keepdims=True)
+        power = block.sound.mean_power
+        above = power > ABOVE_NOISE * block.noise.mean_power + 1e-5 * power.mean(2, keepdims=True)
         maps, sources = [], []
         for step, share in enumerate(above.mean((1, 2))):
             correlation, azimuth_rad = self._correlate(block, step)

@@ -36,8 +36,9 @@ class ElevationFilter:
         gaps_rad = elevations_rad[:, None] - elevations_rad
         drift, switch = np.exp(-0.5 * (gaps_rad / TUNING.elevation_drift_rad) ** 2), TUNING.elevation_switch
         self._transition = (1 - switch) * drift / drift.sum(0) + switch / len(drift)
-        # Row k gives the mass of the belief near cell k, and its first two moments.
-        self._moments = (abs(gaps_rad) < TUNING.elevation_peak_rad)[:, None] * elevations_rad ** np.c_[:3]
+        # Row k gives the belief's whole mass, its mass near cell k, and the first two moments of that.
+        near = (abs(gaps_rad) < TUNING.elevation_peak_rad)[:, None] * elevations_rad ** np.c_[:3]
+        self._moments = np.insert(near, 0, 1, axis=1)
         self._places: list[_Column] = []  # the one that was heard last comes first
 
     def mark(self, correlations: np.ndarray, sources: list[list[Source]]) -> None:
@@ -45,13 +46,11 @@ class ElevationFilter:
         listed = [(step, source) for step, found in enumerate(sources) for source in found]
         if not listed:
             return
-        cells = [round(wrap(source.azimuth_rad - self._grid_rad[0]) / GRID_STEP_RAD) % 360 for _, source in listed]
-        columns = self._srp.columns(
-            correlations, [step for step, _ in listed], np.minimum(cells, len(self._grid_rad) - 1)
-        )
+        steps, azimuths_rad, strengths = np.array([(step, each.azimuth_rad, each.strength) for step, each in listed]).T
+        cells = np.rint(wrap(azimuths_rad - self._grid_rad[0]) / GRID_STEP_RAD).astype(int) % 360
+        columns = self._srp.columns(correlations, steps.astype(int), np.minimum(cells, len(self._grid_rad) - 1))
         likelihoods = np.exp(TUNING.elevation_gain * (columns - columns.max(1, keepdims=True)))
-        strengths = np.array([[source.strength] for _, source in listed])
-        trust = TUNING.elevation_trust * strengths / (strengths + TUNING.clear_peak)
+        trust = (TUNING.elevation_trust * strengths / (strengths + TUNING.clear_peak))[:, None]
         evidence = 1 - trust + trust * likelihoods / likelihoods.mean(1, keepdims=True)
         for (_, source), seen in zip(listed, evidence, strict=True):
             place = self._place(source.azimuth_rad)
@@ -60,17 +59,21 @@ class ElevationFilter:
             source.elevation_rad, source.elevation_spread_rad = place.elevation_rad, place.spread_rad
 
     def _place(self, azimuth_rad: float) -> _Column:
-        reach_rad = TUNING.apart_cells * GRID_STEP_RAD
-        near = (place for place in self._places if abs(wrap(place.azimuth_rad - azimuth_rad)) < reach_rad)
-        place = next(near, None) or _Column(azimuth_rad, np.ones(len(self._transition)))
+        for place in self._places:
+            if abs(wrap(place.azimuth_rad - azimuth_rad)) < TUNING.apart_cells * GRID_STEP_RAD:
+                self._places.remove(place)
+                break
+        else:
+            place, self._places = _Column(azimuth_rad, np.ones(len(self._transition))), self._places[: PLACES - 1]
         place.azimuth_rad = azimuth_rad
-        self._places = [place, *(other for other in self._places if other is not place)][:PLACES]
+        self._places.insert(0, place)
         return place
 
     def _update(self, place: _Column, evidence: np.ndarray) -> None:
-        belief = self._transition.dot(place.belief) * evidence
-        place.belief = belief = belief / belief.sum()
-        mass, first, second = self._moments[belief.argmax()].dot(belief).tolist()
-        place.elevation_rad = mean_rad = first / mass
-        variance = second / mass - mean_rad**2 + (1 - mass) * TUNING.elevation_peak_rad**2
+        belief = self._transition.dot(place.belief)
+        belief *= evidence
+        total, near, first, second = self._moments[belief.argmax()].dot(belief).tolist()
+        place.belief = belief * (1 / total)
+        place.elevation_rad = mean_rad = first / near
+        variance = second / near - mean_rad**2 + (1 - near / total) * TUNING.elevation_peak_rad**2
         place.spread_rad = math.sqrt(variance + TUNING.elevation_floor_rad**2)

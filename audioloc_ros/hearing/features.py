@@ -6,7 +6,7 @@ from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.hearing.leaky import LeakySum
 from audioloc_ros.hearing.percept import FREQUENCIES_HZ
 from audioloc_ros.hearing.srp import diffuse_coherence, whiten
-from audioloc_ros.hearing.stft import CrossPower, channel_mean, pair_products
+from audioloc_ros.hearing.stft import CrossPower, pair_products
 
 FEATURES = 28
 SPECTRUM = 6  # the feature that is the log spectrum, relative to the recent level
@@ -34,7 +34,7 @@ class Features:
 
     def of(self, spectra: np.ndarray, sound: CrossPower, noise: CrossPower) -> tuple[np.ndarray, ...]:
         """The features (steps, FEATURES, bins), each pair's whitened cross-power C less the background, and 1 / |C|."""
-        power, noise_power = channel_mean(sound.power), channel_mean(noise.power)
+        power, noise_power = sound.mean_power, noise.mean_power
         steps, _, bins = power.shape
         pair_power = _pair_power(sound)
         whitened = whiten(sound.cross - noise.cross, pair_power - _pair_power(noise), self._diffuse)
@@ -46,7 +46,7 @@ class Features:
         level = np.maximum(np.maximum(_ago(levels, 0), _ago(levels, 1)), np.maximum(_ago(levels, 2), _ago(levels, 3)))
         level = level * (0.5 / bins) + TINY
         floor = noise_power + RANGE * level
-        power += floor
+        power = power + floor
         features = np.empty((steps, FEATURES, bins), np.float32)
 
         # How far the bin stands out: from the background, from its own past, and from its neighbours.
@@ -72,8 +72,8 @@ class Features:
         # Whether it comes from where the background does, from where the bin's older sound did, or from broadside.
         step = both[PAST:].conj()
         np.divide((step * noise.cross[:, 0, self._pair]).real, floor[:, 0], out=features[:, 16])
-        recent = self._recent([1 - 1 / RECENT_STEPS] * steps, _ago(both, 2) * _ago(highest, 2))
-        np.multiply((step * recent).real, 0.5 / RECENT_STEPS, out=features[:, 19])
+        recent = self._recent([1 - 1 / RECENT_STEPS] * steps, (_ago(both, 2) * _ago(highest, 2)).view(np.float32))
+        np.multiply((step * recent.view(np.complex64)).real, 0.5 / RECENT_STEPS, out=features[:, 19])
         np.multiply(step.real, 0.5, out=features[:, 20])
 
         # Whether it is a held note, whose phase advances by the same angle in every frame. A voice's pitch glides.
@@ -87,7 +87,9 @@ class Features:
         # Whether it is what has been going on for seconds, such as a television: in its phase, and in its level.
         rates = np.maximum(1 / (self._steps + np.arange(1, steps + 1, dtype=np.float32)), np.float32(1 / USUAL_STEPS))
         amplitude, self._steps = np.sqrt(power[:, 0] + power[:, 1]), self._steps + steps
-        usual = self._usual(1 - rates, np.hstack([_ago(both, 1).view(np.float32), amplitude]) * rates[:, None])
+        usual = self._usual(
+            (1 - rates).tolist(), np.hstack([_ago(both, 1).view(np.float32), amplitude]) * rates[:, None]
+        )
         features[:, 23] = step.real * usual[:, : 2 * bins : 2] - step.imag * usual[:, 1 : 2 * bins : 2]
         np.multiply(np.log(amplitude / usual[:, -bins:] + 0.003), 0.5, out=features[:, 24])
         features[:, 25:] = self._constants

@@ -16,7 +16,7 @@ from audioloc_ros.hearing.noise import OPENING_STEPS, NoiseEstimator
 from audioloc_ros.hearing.percept import FRAMES_PER_STEP, SOUND_AGE_S, STEP_S, Finding, Percept, Spectrum
 from audioloc_ros.hearing.settings import HearingSettings
 from audioloc_ros.hearing.steady import SteadySound
-from audioloc_ros.hearing.stft import Block, CrossPower, Cut, Framer, by_step, channel_mean
+from audioloc_ros.hearing.stft import Block, CrossPower, Cut, Framer, by_step
 from audioloc_ros.hearing.tuning import TUNING
 from audioloc_ros.pose import Pose, PoseBuffer
 
@@ -109,7 +109,7 @@ class Localizer:
             part = block.part(len(findings), len(findings) + len(list(run)), left_out, self.geometry)
             findings += self._estimator(left_out, stance).estimate(part)
 
-        steps = times_s, poses, healths, clipping, findings, spectra, cycle(channel_mean(noise.power[:, 0]))
+        steps = times_s, poses, healths, clipping, findings, spectra, cycle(noise.mean_power[:, 0])
         percepts = list(map(self._percept, *steps))
         self._steady.mark(percepts, sound.power)
         return percepts

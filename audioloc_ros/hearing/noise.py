@@ -49,8 +49,9 @@ class NoiseEstimator:
         self.spans = []
         waited = len(self._waiting.power)
         taken = slice(None) if all(usable) else np.array(usable)
-        power = np.concatenate((self._waiting.power, sound.power[taken]))
-        cross = np.concatenate((self._waiting.cross, sound.cross[taken]))
+        power, cross = sound.power[taken], sound.cross[taken]
+        if waited:
+            power, cross = np.concatenate((self._waiting.power, power)), np.concatenate((self._waiting.cross, cross))
         whole = len(power) - len(power) % SPAN_STEPS
         self._waiting, states = CrossPower(power[whole:], cross[whole:]), [self.noise]
         if not whole:

@@ -7,7 +7,7 @@ from audioloc_ros.hearing.geometry import GRID_STEP_RAD, Geometry
 from audioloc_ros.hearing.mask_network import Masks
 from audioloc_ros.hearing.noise import ABOVE_NOISE
 from audioloc_ros.hearing.percept import FREQUENCIES_HZ, MAX_SOURCES, SILENT_DB, Source
-from audioloc_ros.hearing.stft import POWER_SCALE, Block, CrossPower, channel_mean
+from audioloc_ros.hearing.stft import POWER_SCALE, Block, CrossPower
 from audioloc_ros.hearing.tuning import TUNING
 
 REACH = 8  # grid cells searched round a source for this step's own peak
@@ -98,9 +98,8 @@ class SourcePicker:
 
 def _amplitudes(block: Block, masks: Masks) -> np.ndarray:
     """The RMS of each step's followed sound: of the speech in it, or of the rest, above the background."""
-    power = np.maximum(
-        channel_mean(block.sound.power[:, 0] + block.sound.power[:, 1]) - 2 * channel_mean(block.noise.power[:, 0]), 0
-    )
+    sound = block.sound.mean_power
+    power = np.maximum(sound[:, 0] + sound[:, 1] - 2 * block.noise.mean_power[:, 0], 0)
     whole, spoken = np.add.reduce(power, 1), np.add.reduce(power * masks.speech_mask, 1)
     is_speech = masks.speech > TUNING.speech_prior * (1 - masks.speech)
     return np.sqrt(POWER_SCALE / 2 * np.maximum(np.where(is_speech, spoken, whole - spoken), 0))

@@ -6,7 +6,7 @@ A step stands out if the mean of P / N, its power over the background's, is high
 import numpy as np
 
 from audioloc_ros.hearing.percept import FREQUENCIES_HZ
-from audioloc_ros.hearing.stft import Block, channel_mean
+from audioloc_ros.hearing.stft import Block
 from audioloc_ros.hearing.tuning import TUNING
 
 PARTS = 14
@@ -23,8 +23,8 @@ class Rest:
 
     def awake(self, block: Block) -> list[bool]:
         """For each step."""
-        power = channel_mean(block.sound.power[:, :1] + block.sound.power[:, 1:])
-        power /= channel_mean(block.noise.power) + np.float32(1e-6)
+        sound = block.sound.mean_power
+        power = (sound[:, :1] + sound[:, 1:]) / (block.noise.mean_power + np.float32(1e-6))
         found = []
         for highest in (power @ _SHARES).max((1, 2)).tolist():
             self._quiet_steps = 0 if highest > 1 else self._quiet_steps + 1

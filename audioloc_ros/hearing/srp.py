@@ -76,7 +76,7 @@ class Srp:
         layers *= self._coarse_faced
         return layers.max(0).T.copy()[:, None] @ self._to_cells
 
-    def columns(self, correlations: np.ndarray, steps: list[int], cells: np.ndarray) -> np.ndarray:
+    def columns(self, correlations: np.ndarray, steps: np.ndarray, cells: np.ndarray) -> np.ndarray:
         """The map of each of those steps at that azimuth, at all of `elevations_rad`."""
         by_lag = correlations.take(steps, 0) @ self.to_lags
         lags = self.lag_of.take(cells, 0) + (by_lag[0].size * np.arange(len(steps)))[:, None, None]
@@ -115,7 +115,7 @@ def _cubic(geometry: Geometry, stride: int) -> np.ndarray:
 
 def steering_matrix(cycles: np.ndarray, coherence: np.ndarray) -> np.ndarray:
     """For delays given in cycles (bins, lags): the matrix from phases, as real and imaginary in turn, to the GCC."""
-    waves = whiten(np.exp(2j * np.pi * cycles), 1.0, coherence[:, None])
+    waves = whiten(np.exp(2j * np.pi * cycles.T).copy(), 1.0, coherence).T
     waves /= abs(waves)
     return np.stack([waves.real, waves.imag], 1).reshape(-1, waves.shape[1]).astype(np.float32)
 
@@ -146,5 +146,6 @@ def whiten(cross: np.ndarray, power: np.ndarray | float, coherence: np.ndarray) 
     every bearing toward the broadside. After whitening it favours no phase. Data and steering are whitened alike.
     """
     cross.real -= coherence * power
-    cross.imag *= np.sqrt(1 - coherence * coherence)
+    parts = cross.view(cross.real.dtype)  # One pass over both parts is quicker than one that leaves gaps.
+    parts *= (1 + 1j * np.sqrt(1 - coherence * coherence)).astype(cross.dtype).view(parts.dtype)
     return cross

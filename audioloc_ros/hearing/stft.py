@@ -6,6 +6,7 @@ results agree to the last bit. So matrices are stacked by step, and merged into 
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -61,7 +62,7 @@ class Framer:
         return found.astype(np.complex64, copy=False)
 
 
-@dataclass(slots=True)
+@dataclass
 class CrossPower:
     """Second-order statistics by bin, of single frames or of the background."""
 
@@ -73,6 +74,11 @@ class CrossPower:
         """From spectra shaped (..., channels, bins)."""
         conjugates = spectra.conj()
         return cls((spectra * conjugates).real.copy(), pair_products(spectra, conjugates))
+
+    @cached_property
+    def mean_power(self) -> np.ndarray:
+        """Over the channels."""
+        return channel_mean(self.power)
 
     def of_some(self, microphones: list[int], geometry: Geometry) -> "CrossPower":
         """The part that belongs to those microphones."""

@@ -31,8 +31,10 @@ def analysed(samples: np.ndarray) -> np.ndarray:
 
 def synthesised(spectrum: np.ndarray) -> np.ndarray:
     """The samples of (bins, frames), from the middle of the first frame to that of the last."""
-    frames = np.fft.irfft(np.pad(spectrum.T, ((0, 0), (BAND.start, 0))), LONG_FRAME, norm="ortho") * _WINDOW
-    return (frames[:-1, HOP:] + frames[1:, :HOP]).ravel().astype(np.float32)
+    whole = np.zeros((spectrum.shape[1], HOP + 1), np.complex64)
+    whole[:, BAND] = spectrum.T
+    frames = np.fft.irfft(whole) * (_WINDOW * LONG_FRAME**0.5)
+    return (frames[:-1, HOP:] + frames[1:, :HOP]).ravel().astype(np.float32, copy=False)
 
 
 def plane_waves(geometry: Geometry, hertz: np.ndarray, ways: np.ndarray) -> np.ndarray:

@@ -64,8 +64,9 @@ class RecentSteps:
         """The clear cues of whatever else has had enough of them, away from the talker."""
         clear = [cue for cue in self._cues if cue.clear and cue.id != turn.id]
         counts, own = _evidence(clear), turn.direction
-        others = [cue for cue in clear if counts[cue.id] >= TUNING.least_cues]
-        return [cue for cue in others if cue.direction.apart_rad(own) > TUNING.stay_rad]
+        places = {cue.id: cue.direction for cue in clear if counts[cue.id] >= TUNING.least_cues}
+        apart = {id_ for id_, direction in places.items() if direction.apart_rad(own) > TUNING.stay_rad}
+        return [cue for cue in clear if cue.id in apart]
 
     def company(self, turn: Turn, tape: Tape) -> tuple[list[int], list[Cue]]:
         """The ids of what sounded during the turn, the most heard first; and the cues of those who did not."""
