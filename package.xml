@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>audioloc</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Robot hearing: find a sound, track it, and turn a head toward it.</description>
   <maintainer email="maintainers@audioloc.invalid">The audioloc contributors</maintainer>
   <license>Apache-2.0</license>

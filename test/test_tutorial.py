@@ -79,6 +79,11 @@ def test_the_api_page(tmp_path, monkeypatch, capsys):
     assert "Track(id=" in capsys.readouterr().out
 
 
+def test_the_estimator_of_the_research_page(capsys):
+    exec(blocks("research.md", "python")[0], {})
+    assert float(capsys.readouterr().out) == pytest.approx(math.degrees(0.3 * (59 * 0.032 + 0.2)), abs=1.5)
+
+
 def test_the_scene_in_the_docs_shows_the_defaults(tmp_path):
     (documented,) = blocks("recordings.md", "yaml")
     tree = yaml.safe_load(documented)
