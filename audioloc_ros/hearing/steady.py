@@ -2,7 +2,7 @@
 
 At first the background is unknown, so any sound gets a bearing, which suits a short clip. Later a machine's swells
 can still pass for a source. So a step is *tentative*, at first and later from such a sound's direction, unless it
-shows an onset: the level L of some band must have risen above its floor, a minimum that creeps upward.
+is clear speech or shows an onset: the level L of some band has risen above its floor, a minimum that creeps upward.
 
     max over bands b of [L_b(t) − min over s ≤ t of (L_b(s) + creep · (t − s))] > onset_db
 """
@@ -38,6 +38,7 @@ class SteadySound:
             percept, near_rad = percepts[step], []
             if percept.sources:
                 strongest = max(percept.sources, key=attrgetter("strength"))
+                onset |= strongest.speech > TUNING.sure_speech and strongest.strength > TUNING.clear_peak
                 heard_rad = percept.in_world(strongest.azimuth_rad, strongest.elevation_rad)
                 near_rad = [
                     rad for rad in self._directions_rad if abs(wrap(rad - heard_rad)) < TUNING.same_direction_rad

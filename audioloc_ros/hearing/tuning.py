@@ -20,6 +20,7 @@ class HearingTuning:
 
     # Sound that is there from the first sample; from the air conditioning of a real hall, and synthetic voices.
     onset_db: float = 10.0  # That machine swells by up to 9 dB in a band; a voice passes this within about 0.35 s.
+    sure_speech: float = 0.5  # A clear step with this probability of speech needs no onset.
     floor_creep_db: float = 0.05  # per step, so that one quiet moment is forgotten within seconds
     fade_steps: int = 3  # A sound card may start muted, and a room takes as long to fill.
     same_direction_rad: float = 0.26
@@ -77,13 +78,13 @@ class HearingTuning:
     reseat_rad: float = 1.0  # which is chosen anew once it has tilted this much further.
 
     # Sources.
-    active: float = 0.7  # the network's probability of a source at which sources are listed,
+    active: float = 0.35  # the network's probability of a source at which sources are listed,
     hold_steps: int = 6  # and for how long after: the gap between syllables
-    min_confidence: float = 0.25
-    speech_prior: float = 4.0  # the odds for speech among the sources of training, which are divided out
+    min_confidence: float = 0.2
+    speech_prior: float = 4.4  # the odds for speech in training, which are divided out; refined as was the attention
     apart_cells: int = 14  # between sources
     vote_forgetting: float = 0.92  # per step
-    min_votes: float = 0.6  # for a second or third source, in steps of a certain one
+    min_votes: float = 0.4  # for a second or third source, in steps of a certain one
     tone_steps: int = 10  # After this long with nothing but a tone, a bearing is doubted.
     jitter_rad: float = 0.035  # how far echoes make a standing source's bearing wander
 

@@ -8,8 +8,10 @@ E is the track's evidence, which fades within τ; so each term, times τ, is a s
 """
 
 import math
+from collections import deque
 from dataclasses import dataclass
 
+from audioloc_ros.angles import wrap
 from audioloc_ros.hearing.percept import STEP_S, Source
 from audioloc_ros.tracking.track_state import TrackState
 from audioloc_ros.tracking.tuning import TUNING
@@ -35,11 +37,14 @@ class Attention:
         self.attended: TrackState | None = None
         self.locked = False
         self._histories: dict[TrackState, _History] = {}
+        self._steps = 0
+        self._ended: deque[tuple[float, float, int]] = deque(maxlen=TUNING.max_tracks * 4)  # bearing, duration, step
 
     def observe(self, tracks: list[TrackState], sources: dict[TrackState | None, Source]) -> None:
         """Take one step: every track, and the source that each was given, the foremost first."""
         if list(self._histories) != tracks:
-            self._histories = {track: self._histories.get(track) or _History() for track in tracks}
+            self._renew(tracks)
+        self._steps += 1
         foremost, attended = next(iter(sources), None), self.attended
         held = _evidence(sources[attended]) if attended and attended in sources else 0.0
         # Whoever has gone on and on has no claim to finish.
@@ -68,6 +73,20 @@ class Attention:
     def lock(self, track: TrackState | None) -> None:
         """Hold the attention on that track, or release it."""
         self.locked, self.attended = track is not None, track or self.attended
+
+    def _renew(self, tracks: list[TrackState]) -> None:
+        """A television's track ends whenever someone drowns it, so a new track takes over the habit of its place."""
+        old, self._histories = self._histories, {}
+        self._ended += [
+            (each.bearing_rad, own.duration_s, self._steps) for each, own in old.items() if each not in tracks
+        ]
+        for track in tracks:
+            durations_s = (
+                duration_s * math.exp((step - self._steps) * STEP_S / TUNING.habit_memory_s)
+                for bearing_rad, duration_s, step in self._ended
+                if abs(wrap(bearing_rad - track.bearing_rad)) < TUNING.gate_rad
+            )
+            self._histories[track] = old.get(track) or _History(duration_s=max(durations_s, default=0.0))
 
     def _score(self, track: TrackState, patience_s: float) -> tuple[bool, float]:
         own = self._histories[track]

@@ -36,7 +36,8 @@ class TrackState:
 
     def update(self, source: Source, percept: Percept) -> None:
         """A step with a source."""
-        self.associated_s, self.confidence, strength = percept.time_s, source.confidence, source.strength
+        self.associated_s, self.confidence, self.speech = percept.time_s, source.confidence, source.speech
+        strength = source.strength
         if strength > TUNING.faint:
             self._average(source, percept.time_s)
             self.elevation.update(source, percept, self.predictor.rate_rad_s)
@@ -64,10 +65,9 @@ class TrackState:
             self.bearing_rad = predictor.position_rad
 
     def _average(self, source: Source, time_s: float) -> None:
-        """Speech and level are means over the recent evidence. After a pause, it may be another sound from there."""
+        """The level is a mean over the recent evidence. After a pause, it may be another sound from there."""
         weight = min(source.strength / TUNING.full, 1.0)
         self._evidence = min(self._evidence * math.exp(self.detected_s - time_s) + weight, TUNING.trait_steps)
-        self.speech += weight / self._evidence * (source.speech - self.speech)
         self.level_db += weight / self._evidence * (source.level_db - self.level_db)
 
     def _innovation_rad(self, azimuth_rad: float, elevation_rad: float | None, percept: Percept) -> float:

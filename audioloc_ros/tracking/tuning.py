@@ -40,20 +40,20 @@ class TrackerTuning:
     search_rad: float = radians(30.5)  # how far it reaches
     peak_rad: float = radians(6.5)  # half a peak's width
 
-    # Attention; by a coordinate search on 84 conversations among the training sounds, which was flat near these.
+    # Attention; by a coordinate search on 60 conversations among the training sounds, which was flat near these.
     evidence_s: float = 0.08  # τ
     second_share: float = 0.05  # of its evidence, for a source that hearing does not put first
-    voice_gain: float = 32.0  # β, which holds off a loud knock through a pause of 2 s
-    voice_steps: float = 3.0  # over which speech is smoothed, since the first step of a knock may pass for speech
+    voice_gain: float = 24.0  # β, which holds off a loud knock through a pause of over a second
+    voice_steps: float = 2.0  # over which speech is smoothed, since the first step of a knock may pass for speech
     no_voice: float = 0.1  # the speech probability at which `voice` is 0
-    level_gain: float = 0.25  # α, per dB
-    hysteresis: float = 1.0  # B
-    habit_gain: float = 4.5  # H
+    level_gain: float = 0.5  # α, per dB
+    hysteresis: float = 1.5  # B
+    habit_gain: float = 6.0  # H
     habit_s: float = 12.0  # the sound that makes a full habit,
     habit_memory_s: float = 20.0  # which fades within this time
     overlap_steps: float = 4.0  # of evidence, for a full overlap,
     overlap_memory_s: float = 1.0  # which fades within this time
-    trait_steps: float = 6.0  # the evidence over which a track's speech probability and level are averaged
+    trait_steps: float = 6.0  # the evidence over which a track's level is averaged
 
     elevation_gate_rad: float = radians(10)  # beside twice the spreads of the track and the source
     elevation_weight: float = 0.5  # against azimuth, in the distance between two talkers
