@@ -99,9 +99,9 @@ class Tracker:
         return self._motor.screen(sources, percept)
 
     def _initiate(self, source: Source, percept: Percept, foremost: bool) -> TrackState | None:
-        """Start a track on a voice or a strong sound."""
+        """Start a track on a voice, a strong sound, or a faint one whose direction has become sure."""
         voice = source.speech > 0.5
-        needed = TUNING.faint if foremost and voice else TUNING.full / 2
+        needed = TUNING.faint if foremost and (voice or source.confidence > TUNING.sure) else TUNING.full / 2
         if source.strength <= needed or len(self._tracks) == TUNING.max_tracks:
             return None
         if not self._motor.may_start_track(source, voice, percept):

@@ -11,6 +11,7 @@ class TrackerTuning:
     faint: float = 0.3  # the strength, a log-likelihood ratio, of a step that may hold the source,
     clear: float = 1.5  # of one that does,
     full: float = 6.0  # and of one that leaves no doubt
+    sure: float = 0.5  # the confidence at which a faint sound that is no voice starts a track
     cue_margin: float = 2.0  # by which a second source must top the foremost, which a reflection seldom does
 
     gate_rad: float = radians(8)  # g₀, in association.py
