@@ -57,7 +57,14 @@ def fit_inverse_model(trials: Sequence[Trial], manifold: ArrayManifold) -> Inver
     reach_rad = TUNING.reach_rad + 0.15 * CELL_RAD * np.sum(away_rad < TUNING.reach_rad)
     fade = np.clip(2 - away_rad / reach_rad, 0, 1)
     curve = manifold.ideal(manifold.cells_rad) + fade * (_basis(manifold.cells_rad, manifold) @ coefficients)
-    return InverseModel(manifold, _rising(curve), sigma, weights)
+    fitted = InverseModel(manifold, _rising(curve), sigma, weights)
+    # Where echoes mislead most lessons, some curve fits a few of them, and makes the rest worse than they were.
+    heard_rad = np.array([fitted.angles(tdoas), manifold.uncorrected(tdoas)])
+    after, before = abs(manifold.gap(heard_rad, truths_rad)) @ shares
+    if after < TUNING.least_gain * before:
+        return fitted
+    _, weights, sigma = robust_fit(np.zeros((len(errors), 1)), errors, shares, errors)
+    return InverseModel(manifold, manifold.ideal(manifold.cells_rad), sigma, weights)
 
 
 def robust_fit(

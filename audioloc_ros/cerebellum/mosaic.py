@@ -138,7 +138,7 @@ class Mosaic:
     def _refine(self, evidence: Evidence) -> tuple[float, float | None]:
         fine = slice(len(self._models))
         weights, echo = self._weights[fine], evidence.echo[fine]
-        if weights @ echo > 0.5:
+        if weights @ echo > 0.5 and evidence.effective_size > TUNING.echo_size:
             return 0.0, evidence.angles_rad.item((weights * echo).argmax())
         return float((weights * (~echo & (evidence.chi2[fine] < TUNING.max_chi2))) @ evidence.shifts_rad[fine]), None
 

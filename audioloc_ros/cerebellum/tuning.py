@@ -22,6 +22,7 @@ class CerebellumTuning:
     prior_sigma: float = 0.015  # of the residuals, with the weight of two trials
     min_sigma: float = 0.004
     tolerances: tuple[float, float] = (0.06, 0.2)  # A trial nearer the fit is never an outlier, one further always.
+    least_gain: float = 0.95  # A fit must bring the lessons' mean error below this share, or nothing is corrected.
     reach_rad: float = radians(12)  # how far from a lone trial the whole correction holds
     # The forward model. Variances are relative to the echoes'.
     echo_rad_hz: float = radians(4.8) * 1000  # An echo's pattern lasts about 5 degrees at 1 kHz.
@@ -43,6 +44,7 @@ class CerebellumTuning:
     field_rad: float = 2.0  # over which an echo's source, or a wrong lesson, is spread evenly
     min_echo_share: float = 0.04  # of a context's trials, below which no echo is looked for
     echo_rad: float = radians(5)  # A source found further than this from its bearing was heard by an echo.
+    echo_size: float = 20.0  # Fewer effective values match some other place by chance, above all in noise.
     stayed_odds: float = 7.0  # log odds that it is where it just was; with none, the arena is 0.14° worse
 
     # Responsibility.

@@ -84,7 +84,7 @@ class HearingTuning:
     speech_prior: float = 4.4  # the odds for speech in training, which are divided out; refined as was the attention
     apart_cells: int = 14  # between sources
     vote_forgetting: float = 0.92  # per step
-    min_votes: float = 0.4  # for a second or third source, in steps of a certain one
+    min_votes: float = 0.5  # for a second or third source, in steps of a certain one
     tone_steps: int = 10  # After this long with nothing but a tone, a bearing is doubted.
     jitter_rad: float = 0.035  # how far echoes make a standing source's bearing wander
 
