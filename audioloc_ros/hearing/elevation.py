@@ -25,6 +25,7 @@ class _Column:
     belief: np.ndarray
     elevation_rad: float = 0.0
     spread_rad: float = 0.0
+    tilts: int = 0  # the steps of tilting before it was last heard
 
 
 class ElevationFilter:
@@ -40,10 +41,12 @@ class ElevationFilter:
         near = (abs(gaps_rad) < TUNING.elevation_peak_rad)[:, None] * elevations_rad ** np.c_[:3]
         self._moments = np.insert(near, 0, 1, axis=1)
         self._places: list[_Column] = []  # the one that was heard last comes first
+        self._tilts = 0
 
-    def mark(self, correlations: np.ndarray, sources: list[list[Source]]) -> None:
+    def mark(self, correlations: np.ndarray, sources: list[list[Source]], tilting: list[bool]) -> None:
         """Give each step's sources their elevations."""
-        listed = [(step, source) for step, found in enumerate(sources) for source in found]
+        tilts = (self._tilts + np.cumsum(tilting)).tolist()
+        listed, self._tilts = [(step, source) for step, found in enumerate(sources) for source in found], tilts[-1]
         if not listed:
             return
         steps, azimuths_rad, strengths = np.array([(step, each.azimuth_rad, each.strength) for step, each in listed]).T
@@ -52,8 +55,10 @@ class ElevationFilter:
         likelihoods = np.exp(TUNING.elevation_gain * (columns - columns.max(1, keepdims=True)))
         trust = (TUNING.elevation_trust * strengths / (strengths + TUNING.clear_peak))[:, None]
         evidence = 1 - trust + trust * likelihoods / likelihoods.mean(1, keepdims=True)
-        for (_, source), seen in zip(listed, evidence, strict=True):
+        for (step, source), seen in zip(listed, evidence, strict=True):
             place = self._place(source.azimuth_rad)
+            if place.tilts != tilts[step]:  # An elevation that lagged the tilt would drive it on past the talker.
+                place.belief, place.spread_rad, place.tilts = np.ones_like(place.belief), 0.0, tilts[step]
             if source.strength > TUNING.elevation_faint or not place.spread_rad:
                 self._update(place, seen)
             source.elevation_rad, source.elevation_spread_rad = place.elevation_rad, place.spread_rad

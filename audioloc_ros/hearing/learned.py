@@ -75,6 +75,6 @@ class LearnedEstimator:
             for step in self._overshoot.overrule(phases, maps, active, sources):
                 misfits[step] = misfits[step] or ("" if solid[step] else TOO_WIDE)
         if self._elevations:
-            self._elevations.mark(correlations, sources)
+            self._elevations.mark(correlations, sources, block.tilting)
         self._resting = self._resting._replace(solid_head=solid[-1], misfit=misfits[-1])
         return list(map(Finding, maps, masks.weights, sources, solid, misfits))

@@ -19,6 +19,7 @@ from audioloc_ros.hearing.steady import SteadySound
 from audioloc_ros.hearing.stft import Block, CrossPower, Cut, Framer, by_step
 from audioloc_ros.hearing.tuning import TUNING
 from audioloc_ros.pose import Pose, PoseBuffer
+from audioloc_ros.rigid import LEVEL
 
 BLOCK_S = 4.096  # A pair works through this much at once, and larger arrays less, which bounds the memory.
 Estimator = LearnedEstimator | LevelledEstimator | GccPhat | CrossCorrelation
@@ -102,7 +103,9 @@ class Localizer:
 
         bounds = [0 if self._after_gap else self._framer.size // 2, *ends]
         turns_rad = [pose.sense * pose.turn_rad_s * STEP_S for pose in poses]
-        block, self._after_gap = Block(cut.samples, bounds, self._after_gap, spectra, sound, noise, turns_rad), False
+        tilting = [pose.tilt != LEVEL and not pose.still for pose in poses]
+        block = Block(cut.samples, bounds, self._after_gap, spectra, sound, noise, turns_rad, tilting)
+        self._after_gap = False
         findings: list[Finding] = []
         stances = map(self._stance.at, poses) if self._with_elevation else repeat(None)
         for (left_out, stance), run in groupby(zip((health.left_out for health in healths), stances, strict=False)):

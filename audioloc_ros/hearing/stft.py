@@ -97,6 +97,7 @@ class Block:
     sound: CrossPower  # by step and frame
     noise: CrossPower  # by step (or one for all steps), with a frame axis of length 1
     turns_rad: list[float]  # how far the microphones turned during each step
+    tilting: list[bool]  # whether that, or a tilt, changed the elevations that they hear
 
     def part(self, start: int, end: int, left_out: tuple[int, ...], geometry: Geometry) -> "Block":
         """Some of its steps, without those microphones."""
@@ -111,7 +112,8 @@ class Block:
             kept = [number for number in range(len(geometry.positions_m)) if number not in left_out]
             samples, spectra = samples[kept], spectra.take(kept, 2)
             sound, noise = sound.of_some(kept, geometry), noise.of_some(kept, geometry)
-        return Block(samples, self.bounds[start : end + 1], first, spectra, sound, noise, self.turns_rad[steps])
+        motion = self.turns_rad[steps], self.tilting[steps]
+        return Block(samples, self.bounds[start : end + 1], first, spectra, sound, noise, *motion)
 
 
 def by_step(frames: np.ndarray) -> np.ndarray:
