@@ -1,8 +1,8 @@
 """CPU, memory and latency of the five nodes on 48 kHz stereo: scripts/run python benchmarks/live.py
 
-The capture node plays a looped file: of a quiet room, or of a talker. With the talker ahead the head rests; with the talker to one side it never
-arrives, which is the most work that there can be. Latency is from the publication of a chunk to that of the joint
-states, which the head node sends just after the command that the chunk's tracks cause.
+The capture node plays a looped file: of a quiet room, or of a talker. With the talker ahead the head rests; with the
+talker to one side it never arrives, which is the most work that there can be. Latency is from the publication of a
+chunk to that of the joint states, which the head node sends just after the command that the chunk's tracks cause.
 """
 
 import argparse

@@ -12,9 +12,8 @@
   ros__parameters:
     method: learned           # the estimator
     # mic_spacing: 0.25       # give this, between a left (first channel) and a right microphone
-    # array: respeaker-usb    # or a known board; for any other, mic_positions: [x1, y1, x2, y2, ...]
-    # mic_heights: [0.0, 0.0, 0.0, 0.09]  # beside mic_positions, if they are not all level
-    # reference_channels: [3]  # what the robot plays, whose echo is cancelled
+    # array: respeaker-usb    # or a known board; for any other, mic_positions: [x1, y1, x2, y2, ...] and mic_heights
+    # reference_channels: [6]  # what the robot plays, whose echo is cancelled
     # temperature: 5.0        # in degrees Celsius; sets the speed of sound
     # background_time: 30.0   # how long a new steady sound is followed before it is ignored
 

@@ -64,7 +64,9 @@ def test_a_flat_array_in_any_mounting_works_through_its_frame(angles_deg, azimut
     geometry, _ = microphones(rig(**FLAT))
     built = Rotation.from_euler("xyz", angles_deg, degrees=True).apply(geometry.points_m.copy()).round(6)
     elevation += 30 * (angles_deg[0] == 180 and not elevation)
-    samples = talker(azimuth, elevation_deg=elevation, **as_settings(tuple(map(tuple, built.tolist()))))
+    samples = talker(
+        azimuth, elevation_deg=elevation, room=Room(rt60_s=0.15), **as_settings(tuple(map(tuple, built.tolist())))
+    )
     *_, last = Pipeline(Config().changed(azimuth=FLAT | FRAMES)).run([mounted(*angles_deg), Audio(0.0, RATE, samples)])
     track = last.tracks.attended
     assert np.degrees([track.azimuth_in_base_rad, track.elevation_in_base_rad]) == pytest.approx(

@@ -13,6 +13,7 @@ from audioloc_ros.hearing.geometry_check import GeometryCheck
 from audioloc_ros.hearing.leaky import LeakySum
 from audioloc_ros.hearing.mask_network import fixed_point, forward
 from audioloc_ros.hearing.mounting import MountingTest
+from audioloc_ros.hearing.opening import ChanceTest
 from audioloc_ros.hearing.overshoot import TOO_WIDE, Overshoot
 from audioloc_ros.hearing.peaks import SourcePicker
 from audioloc_ros.hearing.percept import FRAMES_PER_STEP, FREQUENCIES_HZ, Finding
@@ -36,6 +37,7 @@ class LearnedEstimator:
         self._weights = fixed_point(shipped_weights("hearing"))
         self._features = Features(geometry)
         self._srp = Srp(geometry, whitened=True)
+        self._chance = ChanceTest(self._srp)
         self._belief = DoaFilter(geometry)
         self._picker = SourcePicker(geometry)
         self._overshoot = None if geometry.broadside_rad is None else Overshoot(geometry)
@@ -58,6 +60,8 @@ class LearnedEstimator:
     def _find(self, block: Block) -> list[Finding]:
         features, whitened, scales = self._features.of(block.spectra, block.sound, block.noise)
         masks = forward(np, self._weights, features, self._memories.__getitem__)
+        opening = ~block.noise.mean_power.any((1, 2))
+        support = np.where(opening, self._chance.support(whitened * scales), 1) if opening.any() else 1
         scales *= masks.weights[:, :, None]
         whitened *= scales
         phases = whitened[:, 0] + whitened[:, 1]
@@ -66,6 +70,7 @@ class LearnedEstimator:
         maps = self._srp.maps(correlations)
         masks = masks.given(np, maps.max((1, 2)))
         active = masks.activity > TUNING.active
+        masks = masks._replace(activity=masks.activity * support)
         maps, solid = self._mounting.choose(maps, block.sound.power, masks.weights, active)
         likelihood = likelihoods(np, maps)
         beliefs = self._belief.update(likelihood, masks, block.turns_rad)

@@ -16,6 +16,7 @@ _OFFSETS = np.arange(-REACH, REACH + 1, dtype=np.float32)
 _NEAR = np.array([abs(_OFFSETS) <= 3, _OFFSETS * (abs(_OFFSETS) <= 3), np.clip(5.5 - abs(_OFFSETS), 0, 1)], "f4").T
 WIDTH_HZ = 250.0  # of a tone, either way, which takes in the spread of an onset
 REST_SHARE = 0.002
+RIPPLE_SHARE = 2e-4  # of all the sound, below which the new part is only what is left of a tone in the background
 _FAR = (abs(FREQUENCIES_HZ - FREQUENCIES_HZ[:, None]) > WIDTH_HZ).astype(np.float32) - np.float32(REST_SHARE)
 
 
@@ -66,6 +67,9 @@ class SourcePicker:
         share = np.add.reduce(now, 2)
         readings = np.empty((*cells.shape, 7))
         readings[..., 0], readings[..., 1] = moment / (mass + 1e-20), np.add.reduce(now * _OFFSETS, 2) / share
+        # A belief that has gathered in one cell has lost its place within it, which a sharp map still shows.
+        sharp = np.square(support[:, 0, REACH] * share[:, 0] * (maps.max(1) > TUNING.highest_peak))
+        readings[:, 0, 0] += sharp * np.clip(readings[:, 0, 1] - readings[:, 0, 0], -0.5, 0.5)
         readings[..., :2] = wrap(self._grid_rad[cells, None] + readings[..., :2] * GRID_STEP_RAD)
         readings[..., 2] = within
         readings[..., 3] = np.maximum.reduce(maps.take(flat), 2, initial=0) * share * masks.activity[:, None]
@@ -75,8 +79,9 @@ class SourcePicker:
         return list(map(self._sources, readings.tolist(), masks.activity.tolist(), is_broad(block.sound, block.noise)))
 
     def _sources(self, readings: list[list[float]], activity: float, broad: bool) -> list[Source]:
-        self._hold = TUNING.hold_steps if activity > TUNING.active else self._hold - 1
-        self._breadth = TUNING.tone_steps if broad and activity > TUNING.active else self._breadth - 1
+        sounds = activity > 1 - TUNING.placed_gain * readings[0][2]  # The surer its direction, the fainter it may be.
+        self._hold = TUNING.hold_steps if sounds else self._hold - 1
+        self._breadth = TUNING.tone_steps if broad and sounds else self._breadth - 1
         sources: list[Source] = []
         if self._hold <= 0 or readings[0][2] < TUNING.min_confidence:
             return sources
@@ -110,6 +115,6 @@ def is_broad(sound: CrossPower, noise: CrossPower) -> list[bool]:
 
     A pure tone fits many directions, and a room bends its phase, so no bearing of one deserves much confidence.
     """
-    power = sound.power[:, -1, 0]
-    power = power * (power > ABOVE_NOISE * noise.power[:, 0, 0])
-    return (np.add.reduce(power * _FAR[power.argmax(1)], 1) > 0).tolist()
+    whole = sound.power[:, -1, 0]
+    power = whole * (whole > ABOVE_NOISE * noise.power[:, 0, 0])
+    return (np.add.reduce(power * _FAR[power.argmax(1)] - RIPPLE_SHARE * whole, 1) > 0).tolist()

@@ -34,6 +34,7 @@ class Srp:
         self._to_nodes = [(np.flatnonzero(kinds == n), steering_matrix(cycles, r)) for n, r in enumerate(coherences)]
         # The pairs of an array share microphones, so their evidence is far from independent.
         self._nodes, self._share = len(nodes), math.sqrt(len(geometry.positions_m) - 1) / pairs
+        self.chance = self._share * math.sqrt(pairs * len(FREQUENCIES_HZ) / 2)  # σ of the map, for one frame of noise
         elevations_rad = ELEVATIONS_RAD[:, None] if geometry.dimensions > 1 else np.zeros((1, 1))
         faced = geometry.faces(geometry.grid_rad, elevations_rad)
         searched = faced.any(1)

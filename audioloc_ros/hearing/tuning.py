@@ -78,7 +78,10 @@ class HearingTuning:
     reseat_rad: float = 1.0  # which is chosen anew once it has tilted this much further.
 
     # Sources.
-    active: float = 0.35  # the network's probability of a source at which sources are listed,
+    active: float = 0.7  # the network's probability of a source, for a step to count as evidence on the microphones
+    chance_sigmas: float = 5.0  # z; between hiss, and 100 ms of simulated drones, machines and claps
+    chance_forgetting: float = 0.8  # λ
+    placed_gain: float = 0.75  # Sources are listed at a probability of 1 less this times the foremost's confidence,
     hold_steps: int = 6  # and for how long after: the gap between syllables
     min_confidence: float = 0.2
     speech_prior: float = 4.4  # the odds for speech in training, which are divided out; refined as was the attention

@@ -107,7 +107,7 @@ def _evidence(cues: list[Cue]) -> dict[int, float]:
 
 
 def _beneath(turn: Turn, cues_s: list[float], tape: Tape) -> bool:
-    """Whether something with those cues sounded in the turn. If it was not heard there, it must fill the turn's gaps."""
+    """Whether something with those cues sounded in the turn. If not heard there, it must fill the turn's gaps."""
     first_s, last_s = turn.first_s, turn.cues[-2:][0].time_s  # A last stray cue may be an echo of the next talker.
     if sum(first_s < time_s < last_s for time_s in cues_s) > 1 or last_s - first_s < TUNING.still_s / 2:
         return True

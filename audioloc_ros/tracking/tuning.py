@@ -48,7 +48,7 @@ class TrackerTuning:
     voice_steps: float = 2.0  # over which speech is smoothed, since the first step of a knock may pass for speech
     no_voice: float = 0.1  # the speech probability at which `voice` is 0
     level_gain: float = 0.5  # α, per dB
-    hysteresis: float = 1.0  # B
+    hysteresis: float = 2.0  # B
     habit_gain: float = 6.0  # H
     habit_s: float = 12.0  # the sound that makes a full habit,
     habit_memory_s: float = 20.0  # which fades within this time

@@ -121,4 +121,4 @@ def test_bearings_that_fit_no_one_recording_are_refused():
     Path("theirs.csv").write_text("time_s,azimuth_deg\n1700000000.1,20\n")
     assert "count time_s from the first sample" in refusal("evaluate", "takes", "--bearings", "theirs.csv")
     soundfile.write("takes/b.wav", bursts(), RATE)
-    assert "column recording" in refusal("evaluate", "takes", "--labels", "wrong.csv", "--bearings", "theirs.csv")
+    assert "column recording" in run("evaluate", "takes", "--labels", "wrong.csv", "--bearings", "theirs.csv").stderr

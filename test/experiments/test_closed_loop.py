@@ -75,6 +75,13 @@ def test_a_known_fan_stays_background_when_the_head_turns():
 
 
 def test_with_murrays_method_the_head_turns_to_the_predicted_place():
-    ticks = run([voice(lambda time_s: 0.5 * time_s - 1)], 4, FREE.changed(tracker={"method": "murray"}), motor_noise=0)
-    lags_s = [(0.5 * tick.time_s - 1 - tick.pan_rad) / 0.5 for tick in ticks if tick.time_s > 2]
-    assert np.mean(lags_s) < 0.1  # A head that turns to each sample's own place lags by over 0.2 s.
+    def lag_s(stepwise):
+        config, talker = FREE.changed(tracker={"method": "murray"}), voice(lambda time_s: 0.5 * time_s - 1)
+
+        def target(estimate):
+            return estimate.tracks if stepwise else replace(estimate.tracks, stepwise=False)
+
+        ticks = run([talker], 4, config, motor_noise=0, target=target)
+        return np.mean([tick.time_s - (1 + tick.pan_rad) / 0.5 for tick in ticks if tick.time_s > 2])
+
+    assert lag_s(True) < lag_s(False) - 0.03

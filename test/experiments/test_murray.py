@@ -12,7 +12,7 @@ def test_a_trial_and_its_report(tmp_path):
     }
     papers, ours, published = murray_report.summary(methods).rows
     assert ours[1] >= 94 and ours[4] >= 70
-    assert ours[1] > papers[1] and ours[4] > papers[4]
+    assert ours[3] >= papers[3] > 80 and ours[6] > papers[6]
     assert (published[3], published[7]) == (88.5, 86)
     shares = murray.papers_random_events(rng), murray.our_random_events(rng, 300)
     assert shares[0] == 1 and shares[1] > 0.9

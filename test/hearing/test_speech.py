@@ -26,7 +26,9 @@ def test_a_real_voice_is_speech_and_is_followed_through_music(data):
     song = placed(music.music(6.5, RATE, np.random.default_rng(50)), -40)
     found = locate(hissing(after(1.5, placed(voice / voice.std(), 30)) + 0.6 * song), RATE, mic_spacing=0.25)
     at_talker = abs(found.azimuth_deg - 30) < 5
-    assert at_talker[found.time_s > 2].mean() > 0.75
+    loud = np.square(voice).reshape(50, -1).mean(1) > voice.var() / 10
+    speaking_s = 1.7 + np.flatnonzero(loud[:-2] & loud[1:-1]) / 10
+    assert at_talker[np.searchsorted(found.time_s, speaking_s[speaking_s > 2])].mean() > 0.95
     assert np.median(found.speech[at_talker]) > 0.5
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import soundfile
-from scenes import RATE, after, hissing, placed
+from scenes import RATE, after, hear, hissing, placed, sourced
 
 from audioloc_ros.config import Config
 from audioloc_ros.events import Audio
@@ -65,3 +65,8 @@ def test_a_talker_beside_the_steady_sound_is_faced():
     pans, _ = pans_deg(hissing(0.3 * fan(50, 6, rng) + after(4, placed(sounds.voice(2, RATE, rng), 45))))
     assert not pans[:120].any()
     assert pans[-1] == pytest.approx(45, abs=5)
+
+
+def test_hiss_gives_no_bearing_even_before_it_is_the_background():
+    clips = (0.01 * np.random.default_rng(seed).standard_normal((RATE // 2, 2)) for seed in range(30))
+    assert sum(bool(sourced(hear(clip))) for clip in clips) <= 1

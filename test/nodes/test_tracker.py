@@ -61,7 +61,7 @@ def test_lock(ros, percepts):
 def test_malformed_percepts_are_refused_and_counted(ros, percepts):
     ros.local("tracker")
     publisher = ros.advertise(topics.CORRECTED).publisher
-    publisher.publish(topics.CORRECTED.type())
+    publisher.publish(topics.CORRECTED.type(map=[0.0]))
     spoilt = percept_message(percepts[0])
     spoilt.sources[0].azimuth_rad = math.nan
     publisher.publish(spoilt)

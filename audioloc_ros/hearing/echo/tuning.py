@@ -28,7 +28,7 @@ class EchoTuning:
     curve_sigma: float = 0.03  # of each factor, before any sound
     converged: float = 0.03  # The curve learns while at most this share of the echo is expected to be left.
 
-    margin: float = 1.5  # m₀
+    margin: float = 2.0  # m₀
     alike_margin: float = 60.0  # m₁
     alike_power: float = 7.0  # n
     spread: float = 0.01
