@@ -40,7 +40,9 @@ class Srp:
         searched = faced.any(1)
         self.elevations_rad, self._faced = elevations_rad[searched, 0], faced[searched]
         self._tdoas = geometry.leads_s(geometry.grid_rad, elevations_rad[searched]) / longest_s
-        self._layers = _layers(self._tdoas * longest_s, self.elevations_rad)
+        # Near the plane of an askew flat array, a layer that is a little off fits best at quite another azimuth.
+        askew = geometry.dimensions == 2 and abs(geometry.normal[2]) < 0.99
+        self._layers = _layers(self._tdoas * longest_s * (1 + 2 * askew), self.elevations_rad)
         self._to_line = self.to_layers()[:, 0] if geometry.dimensions == 1 else None
 
         # An array's directions are many, so each looks up its delays in the pairs' GCCs, at finely spaced lags.

@@ -67,8 +67,9 @@ class HearingTuning:
     highest_peak: float = 40.0  # A sharper likelihood would fit within one cell, and lose its place between the cells.
 
     # Elevation; on rooms of the simulator with the training voices and sounds.
-    elevation_gain: float = 1.0  # β
+    elevation_gain: float = 2.0  # β
     elevation_trust: float = 0.9  # w, in the clearest step
+    elevation_power: float = 3.0  # by which w falls in a weak step, whose peak may be a reflection or a crowd
     elevation_faint: float = 0.3  # A step of less strength says nothing.
     elevation_drift_rad: float = 0.015  # per step,
     elevation_switch: float = 0.005  # and the probability of another source at the same azimuth

@@ -34,8 +34,8 @@ class TrackState:
             distance_rad = min(distance_rad, self.front_back.image_distance_rad(source.azimuth_rad, percept))
         return distance_rad
 
-    def update(self, source: Source, percept: Percept) -> None:
-        """A step with a source."""
+    def update(self, source: Source, percept: Percept, over_motor: bool) -> None:
+        """A step with a source. Over the motor that is one step's peak alone, so the bearing is the predictor's."""
         self.associated_s, self.confidence, self.speech = percept.time_s, source.confidence, source.speech
         strength = source.strength
         if strength > TUNING.faint:
@@ -50,6 +50,9 @@ class TrackState:
         if strength <= TUNING.faint and percept.pose.heading_rad != self._heading_rad:
             return  # A source that is only held still has the azimuth that it had before the turn.
         self._heading_rad = percept.pose.heading_rad
+        if over_motor and source.jitter_rad:
+            self.bearing_rad = self.predictor.position_rad
+            return
         change_rad = self.front_back.in_world(source.azimuth_rad, source.elevation_rad, percept) - self.bearing_rad
         self.bearing_rad += change_rad * TUNING.jitter_gain if abs(change_rad) < source.jitter_rad else change_rad
 

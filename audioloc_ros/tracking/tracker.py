@@ -115,7 +115,7 @@ class Tracker:
         for track in self._tracks:
             attended, fresh = track is self._attention.attended, percept.time_s - track.detected_s < TUNING.search_s
             if source := sources.get(track):
-                track.update(source, percept)
+                track.update(source, percept, self._motor.sounds)
             elif attended or fresh:  # Any other just waits to be heard again.
                 track.coast(percept, search=attended and fresh and not self._filled(percept))
 

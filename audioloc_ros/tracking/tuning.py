@@ -56,9 +56,9 @@ class TrackerTuning:
     overlap_memory_s: float = 1.0  # which fades within this time
     trait_steps: float = 6.0  # the evidence over which a track's level is averaged
 
-    elevation_gate_rad: float = radians(10)  # beside twice the spreads of the track and the source
+    elevation_gate_rad: float = radians(7)  # beside twice the spreads of the track and the source
     elevation_weight: float = 0.5  # against azimuth, in the distance between two talkers
-    elevation_steps: float = 16.0  # of evidence, over which it is averaged,
+    elevation_steps: float = 24.0  # of evidence, over which it is averaged,
     usual_spread_rad: float = radians(3)  # in steps of this spread
     off_plane_rad: float = radians(20)  # A tilted flat array is believed in full for a source this far off its plane.
     view_rad: float = radians(3)  # A line's headings this near each other are one view,
