@@ -85,7 +85,7 @@ class HearingTuning:
     placed_gain: float = 0.75  # Sources are listed at a probability of 1 less this times the foremost's confidence,
     hold_steps: int = 6  # and for how long after: the gap between syllables
     min_confidence: float = 0.2
-    speech_prior: float = 4.4  # the odds for speech in training, which are divided out; refined as was the attention
+    speech_prior: float = 4.0  # the odds for speech in training, which are divided out; refined as was the attention
     apart_cells: int = 14  # between sources
     vote_forgetting: float = 0.92  # per step
     min_votes: float = 0.5  # for a second or third source, in steps of a certain one
