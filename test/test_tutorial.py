@@ -46,6 +46,7 @@ def table(path):
 def test_the_bank_of_the_tutorial_lowers_the_error(followed):
     without, taught = table(followed / "results/summary.csv")
     assert float(taught["mean_error_deg"]) < 0.7 * float(without["mean_error_deg"])
+    assert float(taught["context_percent"]) > 90
     assert (followed / "results/report.html").read_text().count("<img") == 4
     assert (followed / "walk.png").exists()
 

@@ -32,6 +32,7 @@ class Mosaic:
         self._prior = self._belief = np.zeros(0)
         self._segment: Segment | None = None
         self._trail = deque[float]()  # the last steps' TDOAs
+        self._moved_s = -math.inf
         self._head: UntaughtHead | None = None  # It corrects for what no model is responsible.
         self._last_rad = math.nan  # where the segment just before it was
         # The TDOA last weighed, and the forward models' shift of its angle, or their own angle if it was an echo's.
@@ -72,9 +73,10 @@ class Mosaic:
             self._segment, self._trail = segment, self._trail if follows else deque(maxlen=TUNING.trail_steps)
         self._trail.append(segment.tdoas[-1])
         if len(segment.tdoas) in TUNING.weighed_at:
-            moving = self._moving()
+            if moving := not segment.pose.still or self._moving():
+                self._moved_s = segment.end_s
             # Moving sound smears a place's echoes. It can show the place, but is no reason to doubt one that is known.
-            if moving and self._prior @ self._owners.sum(0) > TUNING.known:
+            if 0 <= segment.end_s - self._moved_s < TUNING.walk_s and self._prior @ self._owners.sum(0) > TUNING.known:
                 self._belief = self._prior
             else:
                 self._update(segment.fibres(), segment.tdoa())

@@ -57,6 +57,7 @@ class CerebellumTuning:
     doubt: float = 0.3  # While the contexts together are less likely than this, nothing at all is corrected.
     trail_steps: int = 15  # A source moves if in each half of these
     creep: float = 0.008  # its TDOA changes by this much, which is 2° a second straight ahead.
+    walk_s: float = 1.0  # They are then taken to move for this long.
     known: float = 0.8  # The contexts are together this likely once a place is known.
     # Novelty, and new contexts.
     usual_surprise: float = 0.33  # Trials of the same place score below this, and those of another above.

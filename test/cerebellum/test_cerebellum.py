@@ -6,20 +6,23 @@ import pytest
 from cerebellum.places import (
     EXAM_DEG,
     LESSONS_DEG,
+    MANIFOLD,
     bank_of,
     during,
     error_deg,
     later,
+    made_up,
     posed,
     recording,
     stage,
     trials_of,
     visit,
 )
-from scenes import bearings, hear
+from scenes import after, bearings, hear, talker
 from scipy.signal import resample_poly
 
 from audioloc_ros.cerebellum.bank import Bank
+from audioloc_ros.cerebellum.inverse_model import fit_inverse_model
 from audioloc_ros.config import Config
 from audioloc_ros.errors import InputError
 from audioloc_ros.evaluation.scoring import score
@@ -28,6 +31,7 @@ from audioloc_ros.events import Audio, Lesson
 from audioloc_ros.io.tables import Label
 from audioloc_ros.pipeline import Pipeline
 from audioloc_ros.pose import Pose, PoseBuffer
+from audioloc_ros.simulation.room import Room
 
 
 def teach_all(taught, labels, by_s=0.0):
@@ -262,3 +266,19 @@ def test_the_fields_that_are_not_corrected_pass_through():
         assert [replace(source, azimuth_rad=0, instant_rad=0, overshoot=0) for source in raw.sources] == [
             replace(source, azimuth_rad=0, instant_rad=0) for source in each.sources
         ]
+
+
+def test_a_bank_from_elsewhere_leaves_a_solid_head_its_own_correction():
+    percepts = hear(after(1.5, talker(40, room=Room(head_radius_m=0.092), mic_spacing=0.184)))
+    untaught, taught = (bearings(stage(bank).correct(percepts), 2.5) for bank in (None, bank_of("attic")))
+    assert abs(np.median(untaught) - np.median(bearings(percepts, 2.5))) > 3
+    assert taught == pytest.approx(untaught, abs=0.2)
+
+
+def test_a_fit_that_echoes_have_misled_corrects_nothing():
+    truths_deg = range(-57, 58, 3)
+    trials = [
+        made_up(deg, deg / 2 if number % 5 < 2 else deg + 9 * (-1) ** number) for number, deg in enumerate(truths_deg)
+    ]
+    tdoas = np.sin(np.radians([-40, 20, 40]))
+    assert np.degrees(fit_inverse_model(trials, MANIFOLD).angles(tdoas)) == pytest.approx([-40, 20, 40], abs=1)

@@ -3,14 +3,16 @@
 import numpy as np
 import pytest
 import soundfile
-from scenes import RATE, after, hear, hissing, placed, sourced
+from scenes import RATE, after, hear, hissing, placed, sourced, talker
 
+from audioloc_ros import locate
 from audioloc_ros.config import Config
 from audioloc_ros.events import Audio
 from audioloc_ros.head.controller import HeadController
 from audioloc_ros.head.guard import Guard
 from audioloc_ros.pipeline import Pipeline
 from audioloc_ros.simulation import sounds
+from audioloc_ros.simulation.room import Room
 
 
 def pans_deg(samples, rate=RATE, **azimuth):
@@ -70,3 +72,16 @@ def test_a_talker_beside_the_steady_sound_is_faced():
 def test_hiss_gives_no_bearing_even_before_it_is_the_background():
     clips = (0.01 * np.random.default_rng(seed).standard_normal((RATE // 2, 2)) for seed in range(30))
     assert sum(bool(sourced(hear(clip))) for clip in clips) <= 1
+
+
+def test_the_network_rests_in_steady_noise_and_wakes_for_the_first_syllable():
+    percepts = hear(hissing(after(4, talker(30, 0.5))))
+    assert not any(each.map.any() for each in percepts if 3 < each.time_s < 4)
+    assert sourced(percepts, 3)[0].time_s < 4.1
+
+
+def test_noise_bursts_under_a_shared_hiss_get_a_track():
+    rng = np.random.default_rng(0)
+    bursts = placed(rng.standard_normal(8 * RATE) * (np.arange(8 * RATE) % 9000 > 4500), 35, Room(rt60_s=0.15))
+    found = locate(hissing(bursts + 1.7 * bursts.std() * rng.standard_normal((8 * RATE, 1))), RATE, mic_spacing=0.25)
+    assert np.mean(abs(found.azimuth_deg[found.time_s > 3] - 35) < 4) > 0.4

@@ -179,3 +179,13 @@ def test_a_real_talkers_echo_does_not_hold_the_attention(data):
         if each.sources and each.sources[0].confidence > 0.9 and attended:
             astray.append(abs(attended.azimuth_in_head_rad - each.sources[0].azimuth_rad) > math.radians(15))
     assert np.mean(astray) < 0.11
+
+
+def test_a_television_that_was_drowned_still_yields_to_a_talker():
+    def attended_deg(before):
+        def script(now):
+            return [30] * (now < 30 and before) + [30, -40][: 2 if now > 34 else 1] * (now > 33)
+
+        return round(math.degrees(follow(script, 35)[-1].attended.azimuth_in_head_rad))
+
+    assert (attended_deg(before=False), attended_deg(before=True)) == (30, -40)
