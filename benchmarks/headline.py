@@ -80,7 +80,8 @@ def conversations(scenery, odas):
 
 def lessons(scenery, _):
     """A dummy head is taught 60 places in each measured room; then it is tested in the rooms in turn, unannounced."""
-    rng, bank, manifold, rooms = scenery.rng, Bank(), manifold_of(hearing.PAIR.positions_m), scenery.rooms()
+    rng, manifold, rooms = scenery.rng, manifold_of(hearing.PAIR.positions_m), scenery.rooms()
+    bank = Bank().for_hearing(hearing.PAIR.positions_m, RIG.azimuth.method)
 
     def spoken(room, azimuths_deg):
         parts = [

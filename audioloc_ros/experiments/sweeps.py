@@ -28,12 +28,12 @@ def of_baxendale(seeds: range, trials: int, reach_deg: int, progress: Progress) 
     work = [(*case, seeds, trials, reach_deg) for case in cases]
     scores = dict(zip(cases, _all(_baxendale, work, progress), strict=True))
     names = ["the paper's, with teacher", "ours, no teacher"]
-    figure, (axes,) = new_figure(width=7.5, height=4)
+    figure, (axes,) = new_figure(width=9, height=4)
     for (colour, name), arena in product(enumerate(names), ARENAS):
         found = [scores[arena, cm][name] for cm in CONES_CM]
         axes.plot(CONES_CM, found, STYLES[arena], color=f"C{1 - colour}", label=f"{name}: {arena}")
     _finish(axes, "the cone's distance ahead of the axis (cm)", "contexts right", scores[cases[0]]["as published"])
-    axes.legend(fontsize=8, loc="lower right")
+    axes.legend(fontsize=8, loc="upper left", bbox_to_anchor=(1, 1))
     rows = [[*case, *(scores[case][name] for name in names)] for case in cases]
     return Table(["apparatus", "cone (cm)", *names], rows, "Contexts named right, per cent.", decimals=1), figure
 
