@@ -121,7 +121,8 @@ def lessons(scenery, _):
         "audioloc, taught": np.array([(each.time_s, np.degrees(each.attended.azimuth_in_head_rad)) for each in heard]),
     }
     misses = {name: abs(errors(rows, starts_s, truths_deg)).mean(1) for name, rows in found.items()}
-    _print("mean error, °", {name: {"all": each} for name, each in misses.items()}, ["all"], 2)
+    averages = {name: {"mean": each, "median": np.median(each)} for name, each in misses.items()}
+    _print("an utterance's error, °", averages, ["mean", "median"], 2)
     figure, (axes,) = new_figure(width=8, height=3)
     for (name, each), style in zip(misses.items(), ("C1o:", "C1o-", "C0o:", "C0o-"), strict=True):
         places_deg = np.unique(truths_deg)

@@ -7,6 +7,7 @@
 2. The closed loop on a walking talker, beside turning to the last bearing heard with the same motor limits.
 3. A talker anywhere in 360°, with a joint that turns freely and a noisy motor.
 4. The same with four microphones on a pan-tilt head, and a talker from 20° below to 45° above.
+5. A talker in front, and a motor heard from any side, whose whine is from 20 dB below the talker's voice to as loud.
 """
 
 import math
@@ -15,6 +16,7 @@ from itertools import product
 
 import click
 import numpy as np
+from conversations import SQUARE
 from scenery import RATE, RIG, Scenery, scenery_options
 
 from audioloc_ros.angles import wrap
@@ -165,13 +167,28 @@ def looking_up(scenery, trials=100):
     print(f"\nWith pan and tilt, faced within 5° after 2 s: {faced} of {trials} trials.")
 
 
+def whining(scenery, trials=40):
+    rng = scenery.rng
+    for name, geometry in (("a pair", PAIR), ("four microphones", Geometry(SQUARE.azimuth.positions_m))):
+        config, faced = RIG.changed(azimuth=as_settings(geometry.positions_m)), 0
+        for azimuth, motor in rng.uniform([-1.1, -math.pi], [1.1, math.pi], (trials, 2)):
+            delays_s = np.r_[0, geometry.leads_s(np.array([motor]))[: len(geometry.positions_m) - 1, 0]]
+            whine = {"motor_noise": 10 ** rng.uniform(-1, 0), "motor_delays_s": delays_s - delays_s.min()}
+            room, talker = scenery.room(rng.uniform(0.25, 0.55)), Emitter(scenery.speech(4), paths.standing(azimuth))
+            *_, last = run_closed_loop(World(room, geometry, RATE, [talker], **whine), config, 4)
+            faced += abs(last.pan_rad - azimuth) < math.radians(5)
+        print(f"\nOver the motor, with {name}, faced within 5° after 4 s: {faced} of {trials} trials.")
+
+
+PARTS = {part.__name__: part for part in (ablation, pacing, pointing, all_round, looking_up, whining)}
+
+
 @click.command()
-@click.option("--only", type=click.Choice(["ablation", "pacing", "pointing", "all_round", "looking_up"]))
+@click.option("--only", type=click.Choice(list(PARTS)))
 @scenery_options
 def main(scenery: Scenery, only):
-    for part in (ablation, pacing, pointing, all_round, looking_up):
-        if only in (None, part.__name__):
-            part(scenery)
+    for part in [PARTS[only]] if only else PARTS.values():
+        part(scenery)
 
 
 if __name__ == "__main__":
