@@ -24,6 +24,7 @@ import numpy as np
 import peers
 import soundfile
 import tracking
+from charts import bars
 from scenery import RATE, RIG, Scenery, scenery_options
 from speed import cpu_s
 
@@ -66,16 +67,8 @@ def conversations(scenery, odas):
     groups = [*everyday.BELOW_DB, "all"]
     _print("speech with a wrong bearing, %", wrong, groups)
     _print("mean error, °", rises, list(rises[OURS]))
-    figure, (axes,) = new_figure(width=8, height=3)
-    for place, (name, found) in enumerate(wrong.items()):
-        heights, colour = [np.mean(found[group]) for group in groups], "C0" if name == OURS else str(0.4 + place / 5)
-        bars = axes.bar(
-            np.arange(len(groups)) + 0.2 * (place - (len(wrong) - 1) / 2), heights, 0.2, color=colour, label=name
-        )
-        axes.bar_label(bars, fmt="%.0f", fontsize=7)
-    axes.set(xticks=range(len(groups)), xticklabels=groups, ylabel="speech with a wrong bearing (%)")
-    axes.legend(fontsize=8)
-    return figure
+    shares = {name: [np.mean(found[group]) for group in groups] for name, found in wrong.items()}
+    return bars(groups, shares, "speech with a wrong bearing (%)")
 
 
 def lessons(scenery, _):

@@ -1,6 +1,6 @@
 """Whisper's word errors on a talker's utterances, beside those on the best microphone. Needs torch and transformers.
 
-    python benchmarks/word_errors.py --data FOLDER [--seed N] [--model NAME] [--rooms N]
+    python benchmarks/word_errors.py --data FOLDER [--seed N] [--model NAME] [--rooms N] [--plot FILE]
 
 The reference is the same model's transcript of the dry speech. The microphone is the one with the best STOI, cut to the
 sentence. The utterances are all that lie within 15° of the talker. A sentence counts for no more errors than words.
@@ -11,6 +11,7 @@ from collections import defaultdict
 
 import click
 import numpy as np
+from charts import bars
 from conversations import apart_deg, recorded, venues
 from pystoi import stoi
 from scenery import RATE, Scenery, scenery_options
@@ -43,8 +44,9 @@ def edit_distance(said, heard):
 @click.command()
 @click.option("--model", default="openai/whisper-base")
 @click.option("--rooms", default=4, help="For each rig.")
+@click.option("--plot", type=click.Path(dir_okay=False))
 @scenery_options
-def main(scenery: Scenery, model, rooms):
+def main(scenery: Scenery, model, rooms, plot):
     if not scenery.data:
         raise click.UsageError("simulated voices have no words; give --data")
     whisper, counts = pipeline("automatic-speech-recognition", model), defaultdict(lambda: np.zeros(3))
@@ -71,6 +73,9 @@ def main(scenery: Scenery, model, rooms):
             click.echo(f"{venue.name}, {condition}: {errors} of {len(said)}", err=True)
     rows = [[*key, int(total), *(100 * np.array(errors) / total)] for key, (total, *errors) in sorted(counts.items())]
     print(Table(["", "rig", "words", "the best microphone, %", "utterances, %"], rows, decimals=1).plain())
+    if plot:
+        raw, ours = np.transpose([100 * counts[each, "all"][1:] / counts[each, "all"][0] for each in RIVALS])
+        bars(list(RIVALS), {"the best microphone": raw, "utterances": ours}, "word errors (%)").savefig(plot)
 
 
 if __name__ == "__main__":
