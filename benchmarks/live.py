@@ -1,8 +1,8 @@
 """CPU, memory and latency of the five nodes on 48 kHz stereo: scripts/run python benchmarks/live.py
 
 The capture node plays a looped file: of a quiet room, or of a talker. With the talker ahead the head rests; with the
-talker to one side it never arrives, which is the most work that there can be. Latency is from the publication of a
-chunk to that of the joint states, which the head node sends just after the command that the chunk's tracks cause.
+talker to one side it keeps setting off and never arrives. Latency is from the publication of a chunk to that of the
+joint states, which the head node sends just after the command that the chunk's tracks cause.
 """
 
 import argparse
@@ -61,7 +61,8 @@ def latencies_ms(ros, seconds):
     for time_s, sent_s in tracks[30:-30]:
         chunk_s = chunks[bisect_left(starts_s, time_s - 1e-5) - 1][1]
         answer = bisect_left(states_s, sent_s)
-        if answer and states_s[answer - 1] > sent_s - 0.025 and answer < len(states_s):  # The head was turning.
+        # The head was turning, and went on. At rest it answers nothing, and only reports four times a second.
+        if 1 < answer < len(states_s) - 1 and max(sent_s - states_s[answer - 2], np.diff(states_s)[answer]) < 0.05:
             found.append(1000 * (states_s[answer] - chunk_s))
     return found
 
