@@ -53,9 +53,8 @@ class ElevationFilter:
         cells = np.rint(wrap(azimuths_rad - self._grid_rad[0]) / GRID_STEP_RAD).astype(int) % 360
         columns = self._srp.columns(correlations, steps.astype(int), np.minimum(cells, len(self._grid_rad) - 1))
         likelihoods = np.exp(TUNING.elevation_gain * (columns - columns.max(1, keepdims=True)))
-        trust = (TUNING.elevation_trust * (strengths / (strengths + TUNING.clear_peak)) ** TUNING.elevation_power)[
-            :, None
-        ]
+        clearness = (strengths / (strengths + TUNING.clear_peak))[:, None]
+        trust = TUNING.elevation_trust * clearness**TUNING.elevation_power
         evidence = 1 - trust + trust * likelihoods / likelihoods.mean(1, keepdims=True)
         for (step, source), seen in zip(listed, evidence, strict=True):
             place = self._place(source.azimuth_rad)

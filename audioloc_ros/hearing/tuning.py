@@ -73,7 +73,7 @@ class HearingTuning:
     elevation_faint: float = 0.3  # A step of less strength says nothing.
     elevation_drift_rad: float = 0.015  # per step,
     elevation_switch: float = 0.005  # and the probability of another source at the same azimuth
-    elevation_peak_rad: float = 0.3  # half a peak's width
+    elevation_peak_rad: float = 0.2  # half a peak's width, which stops short of halfway to a talker 30° off
     elevation_floor_rad: float = 0.035  # what echoes add to the spread, however long one listens
     askew_rad: float = 0.5  # An array that starts tilted by more is searched in a level frame,
     reseat_rad: float = 1.0  # which is chosen anew once it has tilted this much further.
