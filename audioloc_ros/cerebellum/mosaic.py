@@ -75,11 +75,12 @@ class Mosaic:
         if len(segment.tdoas) in TUNING.weighed_at:
             if moving := not segment.pose.still or self._moving():
                 self._moved_s = segment.end_s
-            # Moving sound smears a place's echoes. It can show the place, but is no reason to doubt one that is known.
-            if 0 <= segment.end_s - self._moved_s < TUNING.walk_s and self._prior @ self._owners.sum(0) > TUNING.known:
+            self._update(segment.fibres(), segment.tdoa())
+            # Moving sound smears a place's echoes. It can show a place, but is no reason to doubt one that is known.
+            before, after = np.array([self._prior, self._belief]) @ self._owners.sum(0)
+            if 0 <= segment.end_s - self._moved_s < TUNING.walk_s and before > TUNING.known > after:
                 self._belief = self._prior
-            else:
-                self._update(segment.fibres(), segment.tdoa())
+                self._mix()
             if moving:
                 self._refined = segment.tdoa(), 0.0, None
 
