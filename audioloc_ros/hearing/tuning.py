@@ -66,7 +66,7 @@ class HearingTuning:
     turn_doubt: float = 0.6  # the standard deviation of a turn's effect, as a share of the turn
     highest_peak: float = 40.0  # A sharper likelihood would fit within one cell, and lose its place between the cells.
 
-    # Elevation; on rooms of the simulator with the training voices and sounds.
+    # Elevation; on simulated rooms with recorded voices and sounds.
     elevation_gain: float = 2.0  # β
     elevation_trust: float = 0.9  # w, in the clearest step
     elevation_power: float = 3.0  # by which w falls in a weak step, whose peak may be a reflection or a crowd
