@@ -23,11 +23,12 @@ def rig(**settings):
     return HearingSettings(**{"mic_spacing": 0.25} | settings)
 
 
-def placed(sound, azimuth_deg, room=ROOM, rate=RATE, elevation_deg=0, **settings):
-    """The sound as the microphones hear it from 1.5 m."""
+def placed(sound, azimuth_deg, room=ROOM, rate=RATE, elevation_deg=0, facing_deg=None, distance_m=1.5, **settings):
+    """The sound as the microphones hear it, from a source that may be turned away from them."""
     geometry, _ = microphones(rig(**settings))
-    level_m, _, height_m = 1.5 * np.array(toward(0.0, np.radians(elevation_deg)))
-    response = room.response(geometry, np.radians(azimuth_deg), level_m, rate, height_m=height_m)
+    level_m, _, height_m = distance_m * np.array(toward(0.0, np.radians(elevation_deg)))
+    facing_rad = facing_deg and np.radians(facing_deg)
+    response = room.response(geometry, np.radians(azimuth_deg), level_m, rate, facing_rad=facing_rad, height_m=height_m)
     return 0.03 * fftconvolve(sound[:, None], response, axes=0)[: len(sound)]
 
 

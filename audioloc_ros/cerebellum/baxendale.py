@@ -59,6 +59,8 @@ def responsibilities(errors_rad: np.ndarray) -> np.ndarray:
 class ParallelModels:
     """The paper's system, with the methods of `Mosaic`. Of several models none is responsible until a teacher says."""
 
+    behind_echo_rad = None
+
     def __init__(self, manifold: ArrayManifold) -> None:
         self.context = ""
         self.responsibilities: dict[str, float] = {}

@@ -52,6 +52,8 @@ class Cerebellum:
                 corrected.warning = ""
         if correction := estimator or head:
             corrected.sources = [self._corrected(source, correction) for source in percept.sources]
+            if segment and estimator and estimator.behind_echo_rad is not None:
+                corrected.sources = [self._behind_echoes(corrected.sources, estimator.behind_echo_rad)]
             pin = (percept.sources[0].instant_rad, corrected.sources[0].instant_rad) if percept.sources else None
             corrected.map = self.segmenter.manifold.warped(percept.map, correction.map_rad, pin)
         return corrected
@@ -94,4 +96,11 @@ class Cerebellum:
         manifold, source = self.segmenter.manifold, Source(*_SOURCE_FIELDS(heard))
         angles_rad = correction.angles(manifold.tdoa(heard), manifold.tdoa(heard, instant=True))
         source.azimuth_rad, source.instant_rad, source.overshoot = *map(manifold.azimuth, angles_rad), 0.0
+        return source
+
+    def _behind_echoes(self, echoes: list[Source], angle_rad: float) -> Source:
+        """Where the foremost bearing is an echo's, so are the weaker ones, and their evidence is all one source's."""
+        source = echoes[0]
+        source.azimuth_rad = source.instant_rad = self.segmenter.manifold.azimuth(angle_rad)
+        source.strength = max(echo.strength for echo in echoes)
         return source

@@ -13,6 +13,7 @@ from audioloc_ros.cerebellum.forward_model import open_air
 from audioloc_ros.cerebellum.inverse_model import InverseModel
 from audioloc_ros.cerebellum.learner import Attribution
 from audioloc_ros.cerebellum.manifold import ArrayManifold
+from audioloc_ros.cerebellum.matched_field import RecentFibres, behind_echo
 from audioloc_ros.cerebellum.model import Model, fit_model
 from audioloc_ros.cerebellum.novelty import novelty
 from audioloc_ros.cerebellum.observation_model import Evidence, ObservationModel
@@ -34,9 +35,9 @@ class Mosaic:
         self._trail = deque[float]()  # the last steps' TDOAs
         self._moved_s = -math.inf
         self._head: UntaughtHead | None = None  # It corrects for what no model is responsible.
-        self._last_rad = math.nan  # where the segment just before it was
-        # The TDOA last weighed, and the forward models' shift of its angle, or their own angle if it was an echo's.
-        self._refined: tuple[float, float, float | None] = 0.0, 0.0, None
+        self._refined = 0.0, 0.0  # the TDOA last weighed, and the forward models' shift of its angle
+        self._recent = RecentFibres()
+        self.behind_echo_rad: float | None = None  # the foremost source's angle, if its bearing is an echo's
 
     def use(self, bank: Bank) -> None:
         """Take a bank that is not empty. Only contexts that have changed are fitted again; the belief carries over."""
@@ -69,35 +70,37 @@ class Mosaic:
         if segment is not self._segment:
             self._predict(abs(segment.start_s - self._segment.start_s) if self._segment else TUNING.trial_s)
             follows = self._segment and self._segment.follows(segment.start_s)
-            self._last_rad = self.angles(self._refined[0], 0.0)[0] if follows else math.nan
             self._segment, self._trail = segment, self._trail if follows else deque(maxlen=TUNING.trail_steps)
         self._trail.append(segment.tdoas[-1])
         if len(segment.tdoas) in TUNING.weighed_at:
             if moving := not segment.pose.still or self._moving():
                 self._moved_s = segment.end_s
-            self._update(segment.fibres(), segment.tdoa())
+            evidence = self._update(segment.fibres(), segment.tdoa())
             # Moving sound smears a place's echoes. It can show a place, but is no reason to doubt one that is known.
             before, after = np.array([self._prior, self._belief]) @ self._owners.sum(0)
             if 0 <= segment.end_s - self._moved_s < TUNING.walk_s and before > TUNING.known > after:
                 self._belief = self._prior
                 self._mix()
-            if moving:
-                self._refined = segment.tdoa(), 0.0, None
+            self._refined = segment.tdoa(), 0.0 if moving else self._shift_rad(evidence)
+        self.behind_echo_rad = None
+        if self._echoic and segment.pose.still:
+            heard_rad = self.angles(segment.tdoas[-1], 0.0)[0]
+            self.behind_echo_rad = behind_echo(self._echoic, self._recent.after(segment), heard_rad)
 
     def angles(self, tdoa: float, instant: float) -> tuple[float, float]:
         """The corrected angles for a source's two TDOAs."""
-        weighed, shift_rad, echo_rad = self._refined
+        weighed, shift_rad = self._refined
         if abs(self._manifold.gap(tdoa, weighed)) >= 1.5 * TUNING.jump:
             shift_rad = 0.0
-        elif echo_rad is not None:
-            return echo_rad, echo_rad
         return self._mixed(tdoa) + shift_rad, self._mixed(instant) + shift_rad
 
     def estimate(self, trial: Trial) -> float:
         """Hear a trial's sound as the next one, with no teacher, and return the corrected angle."""
         self._predict(TUNING.trial_s)
-        self._update(trial.fibres, trial.tdoa)
-        return self.angles(trial.tdoa, trial.tdoa)[0]
+        self._refined = trial.tdoa, self._shift_rad(self._update(trial.fibres, trial.tdoa))
+        heard_rad = self.angles(trial.tdoa, trial.tdoa)[0]
+        source_rad = behind_echo(self._echoic, trial.fibres, heard_rad) if self._echoic else None
+        return heard_rad if source_rad is None else source_rad
 
     def attribute(self, trial: Trial) -> Attribution:
         """The responsibility estimator. The belief already holds the trial's sound, so only the teacher is news."""
@@ -125,11 +128,11 @@ class Mosaic:
         stayed = math.exp(-TUNING.switch_per_s * elapsed_s)
         self._prior = stayed * self._belief + (1 - stayed) / len(self._belief)
 
-    def _update(self, fibres: np.ndarray, tdoa: float) -> None:
-        evidence = self._observations.as_heard(fibres, tdoa, self._last_rad)
+    def _update(self, fibres: np.ndarray, tdoa: float) -> Evidence:
+        evidence = self._observations.as_heard(fibres, tdoa)
         self._belief = _posterior(self._prior, evidence.log_likelihood - self._chi2_penalty(evidence, fibres))
         self._mix()
-        self._refined = tdoa, *self._refine(evidence)
+        return evidence
 
     def _chi2_penalty(self, evidence: Evidence, fibres: np.ndarray) -> np.ndarray:
         """The likelihood forgives any overall size of residual, but given enough sound that size also tells a place."""
@@ -138,12 +141,10 @@ class Mosaic:
         penalty = np.concatenate([np.maximum(excess, 0), self._by_place * excess, np.zeros(len(self._open_air))])
         return TUNING.chi2_exponent * min(frames / TUNING.chi2_frames, 1.0) ** 2 * penalty
 
-    def _refine(self, evidence: Evidence) -> tuple[float, float | None]:
+    def _shift_rad(self, evidence: Evidence) -> float:
         fine = slice(len(self._models))
-        weights, echo = self._weights[fine], evidence.echo[fine]
-        if weights @ echo > 0.5 and evidence.effective_size > TUNING.echo_size:
-            return 0.0, evidence.angles_rad.item((weights * echo).argmax())
-        return float((weights * (~echo & (evidence.chi2[fine] < TUNING.max_chi2))) @ evidence.shifts_rad[fine]), None
+        fitting = ~evidence.echo[fine] & (evidence.chi2[fine] < TUNING.max_chi2)
+        return float((self._weights[fine] * fitting) @ evidence.shifts_rad[fine])
 
     def _mix(self) -> None:
         """Set `responsibilities`, `context`, and `map_rad`, the corrected angle of each cell of the map."""
@@ -157,6 +158,8 @@ class Mosaic:
         self.map_rad += self._untaught * (self._head.map_rad if self._head else heard_rad)
         self.responsibilities = dict(zip(self._models, (beliefs * (taught / known)).tolist(), strict=True))
         self.context = self._keys[beliefs.argmax()][0] if taught > 0.5 else ""
+        here = self._models[self.context].fine if self.context and self._weights[beliefs.argmax()] > 0.5 else None
+        self._echoic = here if here and here.echo_share >= TUNING.min_echo_share else None
 
     def _mixed(self, tdoa: float) -> float:
         untaught_rad = self._head.angle(tdoa) if self._head else self._manifold.uncorrected(tdoa)

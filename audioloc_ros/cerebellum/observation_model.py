@@ -52,21 +52,14 @@ class ObservationModel:
         self._log_taught = np.array([hypotheses[index].log_taught for index in self._echoic.tolist()])
         self._rows = np.r_[np.arange(len(hypotheses)), self._echoic][:, None]
 
-    def as_heard(self, fibres: np.ndarray, tdoa: float, last_rad: float = math.nan) -> Evidence:
-        """With p(θ) normal round the inverse model's angle; or, if the place has echoes and that fits better, even.
-
-        When the bearing jumps in mid-sound there, the source has most likely stayed at `last_rad`.
-        """
+    def as_heard(self, fibres: np.ndarray, tdoa: float) -> Evidence:
+        """With p(θ) normal round the inverse model's angle; or, if the place has echoes and that fits better, even."""
         manifold, count, echoic = self._manifold, len(self._tables), self._echoic
         columns, size = sufficient_statistics(fibres)
         expected_rad, spreads_rad = manifold.look_up(self._expected, tdoa), manifold.look_up(self._spreads, tdoa)
-        centres_rad = np.concatenate(
-            [expected_rad, self._best_anywhere(columns, size, last_rad) if len(echoic) else []]
-        )
+        centres_rad = np.concatenate([expected_rad, self._best_anywhere(columns, size) if len(echoic) else []])
         angles_rad, distances, scores = self._around(centres_rad, columns, size)
         scores[:count] += _log_normal(angles_rad[:count] - expected_rad[:, None], spreads_rad[:, None])
-        if len(echoic):
-            scores[count:] += self._log_stayed(angles_rad[count:], last_rad)
         found, echo = _integrated(angles_rad, distances, scores), np.zeros(count, bool)
         if len(echoic):
             found[0, count:] += self._log_echo_prior[echoic]
@@ -96,20 +89,18 @@ class ObservationModel:
         rows = self._tables[self._rows[: len(first)], (first + _WINDOW) % len(cells_rad)].reshape(-1, columns.shape[1])
         distances, log_variances = (columns @ rows.T).reshape(2, -1, len(_WINDOW)) @ _UPSAMPLE
         distances = np.maximum(distances, 0)
-        scores = _log_student(distances, log_variances, size).astype(float)
+        scores = log_student(distances, log_variances, size).astype(float)
         return cells_rad[0] + CELL_RAD * (first + _POINTS), distances, scores
 
-    def _best_anywhere(self, columns: np.ndarray, size: float, last_rad: float) -> np.ndarray:
+    def _best_anywhere(self, columns: np.ndarray, size: float) -> np.ndarray:
         cells_rad = self._manifold.cells_rad
         distances, log_variances = (columns @ self._echo_tables.T).reshape(2, -1, len(cells_rad))
-        scores = _log_student(np.maximum(distances, 0), log_variances, size) + self._log_stayed(cells_rad, last_rad)
+        scores = log_student(np.maximum(distances, 0), log_variances, size)
         return cells_rad[(scores + self._log_taught).argmax(1)]
 
-    def _log_stayed(self, angles_rad: np.ndarray, last_rad: float) -> np.ndarray:
-        return TUNING.stayed_odds * (abs(self._manifold.gap(angles_rad, last_rad)) < TUNING.echo_rad)
 
-
-def _log_student(distances: np.ndarray, log_variances: np.ndarray, size: float) -> np.ndarray:
+def log_student(distances: np.ndarray, log_variances: np.ndarray, size: float) -> np.ndarray:
+    """log p(x | θ, h), from d² and Σ log σ²."""
     dof = TUNING.student_dof
     return -0.5 * TUNING.temper * (log_variances + (dof + size) * np.log1p(distances / dof))
 

@@ -45,7 +45,7 @@ class CerebellumTuning:
     min_echo_share: float = 0.04  # of a context's trials, below which no echo is looked for
     echo_rad: float = radians(5)  # A source found further than this from its bearing was heard by an echo.
     echo_size: float = 20.0  # Fewer effective values match some other place by chance, above all in noise.
-    stayed_odds: float = 7.0  # log odds that it is where it just was; with none, the arena is 0.14° worse
+    echo_memory_s: float = 0.2  # τ, in matched_field.py; 0.15 is as good, and at 0.3 the last talker lingers
 
     # Responsibility.
     weighed_at: frozenset[int] = frozenset({1, 3, 7, 13, 22, 35})  # steps of a segment; each adds less than the last

@@ -28,6 +28,7 @@ PLACES = {  # the room, and by how many degrees the microphones are turned there
     "hall": (Room((9.0, 7.0, 4.0), 0.4, (3.0, 2.2, 1.6), 2), -5),
     "booth": (Room(rt60_s=0), 0),
     "attic": (Room((5.0, 6.0, 2.2), 0.3, (2.6, 3.9, 0.6), 3), 0),
+    "closet": (Room((3.4, 3.0, 2.5), 0.25, (1.3, 1.4, 1.1), 4), 0),
 }
 
 
