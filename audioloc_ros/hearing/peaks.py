@@ -34,6 +34,9 @@ class SourcePicker:
         np.put_along_axis(self._kept, geometry.around(4), TUNING.vote_forgetting, 1)
         # Past the end of a line's map lies a mirror image, which must not be counted twice.
         self._real = ((self._around - np.arange(cells)[:, None] - _OFFSETS) % cells == 0).astype(np.float32)
+        # Toward the end of a line, cells are ever closer in delay, so a peak needs less tempering to span several.
+        slopes = np.ones(cells) if geometry.broadside_rad is None else np.cos(self._grid_rad - geometry.broadside_rad)
+        self._tempering = (np.square(slopes)[:, None] / TUNING.highest_peak).astype(np.float32)
         self._tallies = np.zeros((3, cells), np.float32)
         self._hold = self._breadth = 0
 
@@ -65,14 +68,18 @@ class SourcePicker:
         mass, moment, within = ((support * real) @ _NEAR).transpose(2, 0, 1)
         now = likelihood.take(flat) * real
         share = np.add.reduce(now, 2)
+        heights = maps.take(flat)
+        height = np.maximum.reduce(heights, 2, keepdims=True)
+        own = np.exp((heights - height) / np.maximum(height * self._tempering[cells], 1)) * real
         readings = np.empty((*cells.shape, 7))
-        readings[..., 0], readings[..., 1] = moment / (mass + 1e-20), np.add.reduce(now * _OFFSETS, 2) / share
+        readings[..., 0] = moment / (mass + 1e-20)
+        readings[..., 1] = np.add.reduce(own * _OFFSETS, 2) / np.add.reduce(own, 2)
         # A belief that has gathered in one cell has lost its place within it, which a sharp map still shows.
         sharp = np.square(support[:, 0, REACH] * share[:, 0] * (maps.max(1) > TUNING.highest_peak))
         readings[:, 0, 0] += sharp * np.clip(readings[:, 0, 1] - readings[:, 0, 0], -0.5, 0.5)
         readings[..., :2] = wrap(self._grid_rad[cells, None] + readings[..., :2] * GRID_STEP_RAD)
         readings[..., 2] = within
-        readings[..., 3] = np.maximum.reduce(maps.take(flat), 2, initial=0) * share * masks.activity[:, None]
+        readings[..., 3] = np.maximum(height[..., 0], 0) * share * masks.activity[:, None]
         readings[..., 4] = total
         readings[..., 5:] = np.stack([spoken, amplitude], 2) / (total[..., None] + 1e-20)
         readings[..., 6] = 20 * np.log10(readings[..., 6] + 10 ** (SILENT_DB / 20))

@@ -11,7 +11,7 @@ def test_a_trial_and_its_report(tmp_path):
         for name, trial in zip(("the paper's", "ours"), murray.run_trial(murray.LABORATORY, rng), strict=True)
     }
     papers, ours, published = murray_report.summary(methods).rows
-    assert ours[1] >= 94 and ours[4] >= 70
+    assert ours[1] >= 94 and ours[6] >= 95
     assert ours[3] >= papers[3] > 80 and ours[6] > papers[6]
     assert (published[3], published[7]) == (88.5, 86)
     shares = murray.papers_random_events(rng), murray.our_random_events(rng, 300)

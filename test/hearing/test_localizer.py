@@ -139,6 +139,13 @@ def test_a_line_that_points_forward_hears_its_own_half():
     assert abs(found) == pytest.approx(60, abs=2)
 
 
+@pytest.mark.parametrize("azimuth", [-87, 88])
+def test_each_step_of_a_clear_sound_is_placed_near_the_end_of_the_line(azimuth):
+    sound = placed(sounds.hiss(0.5, RATE, np.random.default_rng(0)), azimuth, Room(rt60_s=0))
+    instants_rad = [each.sources[0].instant_rad for each in hear(hissing(after(1.5, sound))) if each.sources]
+    assert np.degrees(np.median(instants_rad)) == pytest.approx(azimuth, abs=1)
+
+
 def test_the_speed_of_sound_follows_the_temperature():
     samples = hissing(placed(noise(0.5), 60, ANECHOIC, temperature=-30))
     assert bearings(hear(samples, temperature=-30))[-1] == pytest.approx(60, abs=0.5)
