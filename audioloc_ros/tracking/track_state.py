@@ -4,12 +4,11 @@ import math
 from collections.abc import Callable
 
 from audioloc_ros.angles import wrap
-from audioloc_ros.hearing.percept import STEP_S, Percept, Source
+from audioloc_ros.hearing.percept import Percept, Source
 from audioloc_ros.tracking.cone import Cone
 from audioloc_ros.tracking.elevation import Elevation
 from audioloc_ros.tracking.front_back import FrontBack
 from audioloc_ros.tracking.predictors import Predictor
-from audioloc_ros.tracking.track_before_detect import search_map
 from audioloc_ros.tracking.tuning import TUNING
 
 
@@ -56,16 +55,11 @@ class TrackState:
         change_rad = self.front_back.in_world(source.azimuth_rad, source.elevation_rad, percept) - self.bearing_rad
         self.bearing_rad += change_rad * TUNING.jitter_gain if abs(change_rad) < source.jitter_rad else change_rad
 
-    def coast(self, percept: Percept, search: bool) -> None:
-        """A step with none. With `search`, the predictor is fed from the map."""
-        predictor, innovation_rad, strength = self.predictor, 0.0, 0.0
-        if search:
-            expected_rad = self.front_back.as_heard(predictor.position_rad + predictor.rate_rad_s * STEP_S, percept)
-            azimuth_rad, strength = search_map(percept, expected_rad, predictor.spread_rad)
-            innovation_rad = self._innovation_rad(azimuth_rad, None, percept)
-        predictor.step(innovation_rad, strength)
-        if strength or abs(predictor.rate_rad_s) > TUNING.drift_rad_s:
-            self.bearing_rad = predictor.position_rad
+    def coast(self) -> None:
+        """A step with none."""
+        self.predictor.step(0.0, 0.0)
+        if abs(self.predictor.rate_rad_s) > TUNING.drift_rad_s:
+            self.bearing_rad = self.predictor.position_rad
 
     def _average(self, source: Source, time_s: float) -> None:
         """The level is a mean over the recent evidence. After a pause, it may be another sound from there."""

@@ -111,18 +111,12 @@ class Tracker:
         return self._tracks[-1]
 
     def _update(self, sources: dict[TrackState | None, Source], percept: Percept) -> None:
-        """Step each track. An attended talker is sought in the map, while no motor or clear source fills it."""
+        """Step each track that sounds, is attended or has just sounded. Any other waits to be heard again."""
         for track in self._tracks:
-            attended, fresh = track is self._attention.attended, percept.time_s - track.detected_s < TUNING.search_s
             if source := sources.get(track):
                 track.update(source, percept, self._motor.sounds)
-            elif attended or fresh:  # Any other just waits to be heard again.
-                track.coast(percept, search=attended and fresh and not self._filled(percept))
-
-    def _filled(self, percept: Percept) -> bool:
-        return bool(percept.fault or self._motor.sounds) or any(
-            each.strength > TUNING.clear for each in percept.sources
-        )
+            elif track is self._attention.attended or percept.time_s - track.detected_s < TUNING.fresh_s:
+                track.coast()
 
     def _wanted(self, track: TrackState, percept: Percept) -> bool:
         """Whether the settings let it be attended."""

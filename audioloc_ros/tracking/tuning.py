@@ -22,6 +22,7 @@ class TrackerTuning:
     max_tracks: int = 6
     knock_coast_s: float = 0.7  # the life of a silent track that is neither a talker's nor attended
     heard_s: float = 0.4  # a listed source counts as heard for this long after its last detection
+    fresh_s: float = 0.81  # A track that is not attended coasts for this long. No whole number of steps.
     drift_rad_s: float = 0.12  # A slower rate is the noise of a standing source, whose bearing does not coast.
     jitter_gain: float = 0.18  # the share that a bearing follows of a change within the source's jitter
 
@@ -34,12 +35,6 @@ class TrackerTuning:
     motor_share: float = 0.25  # of the best place's evidence, which a second place needs
     motor_trial_s: float = 0.5  # The motor is unknown for this much of the first turn.
     motor_aperture_m: float = 0.25  # D₀, in motor_noise.py: the pair for which these and the predictors were tuned
-
-    search_s: float = 0.81  # with no detection; then noise would lead the search astray. No whole number of steps.
-    search_peak: float = 2.0  # the lowest peak of the map that it takes
-    search_sigma_rad: float = 0.04  # what it adds to the track's own standard deviation
-    search_rad: float = radians(30.5)  # how far it reaches
-    peak_rad: float = radians(6.5)  # half a peak's width
 
     # Attention; by a coordinate search on 60 conversations among the training sounds, which was flat near these.
     evidence_s: float = 0.08  # τ
