@@ -14,15 +14,13 @@ from audioloc_ros.config import Config, Nodes
 from audioloc_ros.errors import InputError
 from audioloc_ros.evaluation.foreign import foreign_trace
 from audioloc_ros.evaluation.scoring import Score, score
-from audioloc_ros.evaluation.trace import Trace, trace_of
+from audioloc_ros.evaluation.trace import PLOT_POINTS, Trace, trace_of
 from audioloc_ros.io.recording import PART_SUFFIXES, is_bag, open_recording
 from audioloc_ros.io.settings import ReadOptions
 from audioloc_ros.io.sound_file import OTHER_SUFFIXES, SOUND_SUFFIXES
 from audioloc_ros.io.tables import Label, read_bearings, read_labels, sidecar
 from audioloc_ros.pipeline import Pipeline
 from audioloc_ros.replay import layered
-
-DRAWN_LABELS = 6000
 
 
 @dataclass(frozen=True)
@@ -127,7 +125,7 @@ def _run(job: Job) -> JobResult:
             trace = foreign_trace(read_bearings(table, job.path, recording.duration_s, shared), recording, config)
         else:
             trace = trace_of(Pipeline(config).run(recording.events(config.azimuth)), recording.duration_s)
-        return JobResult(job, "", score(trace, labels), trace, labels[:: 1 + len(labels) // DRAWN_LABELS])
+        return JobResult(job, "", score(trace, labels), trace.thinned(), labels[:: 1 + len(labels) // PLOT_POINTS])
     except (InputError, OSError) as error:
         return JobResult(job, str(error))
     except Exception as error:  # Not even a fault of ours may lose the other recordings.

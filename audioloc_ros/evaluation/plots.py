@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from audioloc_ros.evaluation.scoring import ticks, wrapped
-from audioloc_ros.evaluation.trace import Trace
+from audioloc_ros.evaluation.trace import PLOT_POINTS, Trace
 from audioloc_ros.io.tables import Label
 
 BIN_DEG = 10
@@ -55,7 +55,6 @@ def confusion_matrix(counts: Any, truths: Sequence[str], answers: Sequence[str],
     return figure
 
 
-MOST_POINTS = 6000
 TRUTH: dict[str, Any] = {"color": "#f2b134", "marker": "s", "markersize": 3.5, "linestyle": "", "label": "truth"}
 DOTS: dict[str, Any] = {"marker": ".", "markersize": 2.5, "linestyle": ""}
 
@@ -67,28 +66,27 @@ def draw_trace(trace: Trace, labels: Sequence[Label] = (), title: str = "") -> F
     figure, axes = new_figure(
         rows, height=0.8 + 2.1 * rows, sharex=True, gridspec_kw={"height_ratios": [3, 2.2, 1.3, 1.3][:rows]}
     )
-    shown = slice(None, None, 1 + len(trace.time_s) // MOST_POINTS)
-    truth = ticks(labels)
-    sampled = slice(None, None, 1 + len(truth.time_s) // MOST_POINTS)
+    trace, truth = trace.thinned(), ticks(labels)
+    sampled = slice(None, None, 1 + len(truth.time_s) // PLOT_POINTS)
     truth_s, truth_deg = truth.time_s[sampled], truth.azimuth_deg[sampled]
     _map(axes[0], trace)
     pan_deg = np.interp(truth_s, trace.time_s, trace.pan_deg)
     if labels:
         axes[0].plot(truth_s, truth_deg, alpha=0.8, **TRUTH)
         axes[1].plot(truth_s, wrapped(truth_deg + pan_deg), **TRUTH)
-    axes[0].plot(trace.time_s[shown], trace.azimuth_deg[shown], color="#c1121f", label="bearing", **DOTS)
-    predicted_deg = wrapped(trace.predicted_deg + trace.pan_deg)[shown]
+    axes[0].plot(trace.time_s, trace.azimuth_deg, color="#c1121f", label="bearing", **DOTS)
+    predicted_deg = wrapped(trace.predicted_deg + trace.pan_deg)
     name = f"predicted {trace.lead_s:g} s before"
-    axes[1].plot(trace.time_s[shown] + trace.lead_s, predicted_deg, color="#0b62a4", label=name, **DOTS)
+    axes[1].plot(trace.time_s + trace.lead_s, predicted_deg, color="#0b62a4", label=name, **DOTS)
     if trace.pan_deg.any():
-        axes[1].plot(trace.time_s[shown], wrapped(trace.pan_deg[shown]), color="#222222", linewidth=1, label="head")
+        axes[1].plot(trace.time_s, wrapped(trace.pan_deg), color="#222222", linewidth=1, label="head")
     axes[1].set(ylabel="from the base (°)")
     axes[1].grid(alpha=0.3)
     if elevated:
         if any(label.elevation_rad is not None for label in labels):
             above_deg = np.degrees(np.array([label.elevation_rad for label in labels], float))
             axes[2].plot(truth_s, above_deg[truth.label[sampled]], **TRUTH)
-        axes[2].plot(trace.time_s[shown], trace.elevation_deg[shown], color="#c1121f", label="bearing", **DOTS)
+        axes[2].plot(trace.time_s, trace.elevation_deg, color="#c1121f", label="bearing", **DOTS)
         axes[2].set(ylabel="elevation (°)")
         axes[2].grid(alpha=0.3)
     if trace.responsibilities:
