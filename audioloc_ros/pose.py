@@ -41,9 +41,7 @@ class Pose(NamedTuple):
     latest_heading_rad: float = 0.0  # at the step's stamp, as are the base's
     base_yaw_rad: float = 0.0
     base_turn_rad_s: float = 0.0
-    neck_turn_rad_s: float = (
-        0.0  # of the joints that the heading does not come from; their motors are heard all the same
-    )
+    neck_turn_rad_s: float = 0.0  # of the joints that do not set the heading, whose motors are heard all the same
     tilt: Quaternion = LEVEL
     latest_tilt: Quaternion = LEVEL
     base_tilt: Quaternion = LEVEL

@@ -57,12 +57,12 @@ def latencies_ms(ros, seconds):
         time.sleep(1)  # A probe that woke for every message would compete with the nodes.
         ros.spin(0.05)
     starts_s, states_s = [stamp for stamp, _ in chunks], [sent for _, sent in states]
-    found = []
+    found, gaps_s = [], np.diff(states_s)
     for time_s, sent_s in tracks[30:-30]:
         chunk_s = chunks[bisect_left(starts_s, time_s - 1e-5) - 1][1]
         answer = bisect_left(states_s, sent_s)
         # The head was turning, and went on. At rest it answers nothing, and only reports four times a second.
-        if 1 < answer < len(states_s) - 1 and max(sent_s - states_s[answer - 2], np.diff(states_s)[answer]) < 0.05:
+        if 1 < answer < len(states_s) - 1 and max(sent_s - states_s[answer - 2], gaps_s[answer]) < 0.05:
             found.append(1000 * (states_s[answer] - chunk_s))
     return found
 

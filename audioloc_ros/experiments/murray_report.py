@@ -16,9 +16,9 @@ METHOD = (
     "Forty positions 4.5° apart at 1.5 m in a simulated laboratory, 200 ms of sound from each, microphones 0.30 m "
     f"apart, 44.1 kHz. An answer is right within {TOLERANCE_DEG}°, which makes it nearer to the true position than to "
     "any other. Each azimuth comes from its recording alone. A prediction follows every second position: the paper's "
-    "network sees those two, and ours hears the trial's recordings in order. The paper states neither its sound nor "
-    "its tolerance. It puts its wrong predictions down to wrong azimuths, and its network never errs on a valid pair, "
-    "so what it counts is the pairs whose two azimuths are both right."
+    "network sees those two, and ours hears the room's silence and then the trial's recordings in order. The paper "
+    "states neither its sound nor its tolerance. It puts its wrong predictions down to wrong azimuths, and its network "
+    "never errs on a valid pair, so what it counts is the pairs whose two azimuths are both right."
 )
 
 
@@ -40,18 +40,18 @@ def scores(trials: Sequence[Answers], tolerance_deg: float) -> dict[str, float]:
     return {name: 100 * float(each.mean()) for name, each in right.items()}
 
 
-def summary(methods: Mapping[str, Sequence[Answers]], tolerance_deg: float = TOLERANCE_DEG) -> Table:
+def summary(methods: Mapping[str, Sequence[Answers]]) -> Table:
     """The share right, inside and outside ±75°, beside the published totals."""
     rows: list[list[Cell]] = []
     for name, trials in methods.items():
         row: list[Cell] = [name]
         for errors, truths in zip(_errors(trials), (POSITIONS_DEG, NEXT_DEG), strict=True):
-            right, inner = 100 * (errors <= tolerance_deg), abs(truths) <= INNER_DEG
+            right, inner = 100 * (errors <= TOLERANCE_DEG), abs(truths) <= INNER_DEG
             row += [float(right[:, inner].mean()), float(right[:, ~inner].mean()), float(right.mean())]
-        rows.append([*row, scores(trials, tolerance_deg)["pairs right"]])
+        rows.append([*row, scores(trials, TOLERANCE_DEG)["pairs right"]])
     rows.append(["as published", None, None, PUBLISHED_PERCENT[0], None, None, None, PUBLISHED_PERCENT[1]])
     header = [f"{kind} {where}" for kind in ("azimuths", "predictions") for where in (f"±{INNER_DEG}°", "outer", "all")]
-    return Table(["method", *header, "pairs"], rows, f"Per cent right within {tolerance_deg:g}°.", decimals=1)
+    return Table(["method", *header, "pairs"], rows, f"Per cent right within {TOLERANCE_DEG:g}°.", decimals=1)
 
 
 def random_events(papers: float, ours: float) -> Table:
