@@ -8,6 +8,7 @@ compared with the truth. With --data the voices are real and the two-talker test
 
 import click
 import numpy as np
+import soundfile
 from peers import pyroomacoustics
 from scenery import RATE, RIG, Scenery, scenery_options
 
@@ -16,7 +17,7 @@ from audioloc_ros.evaluation.report import Table
 from audioloc_ros.events import Audio
 from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.pipeline import Pipeline
-from audioloc_ros.simulation import sounds
+from audioloc_ros.simulation import music, sounds
 
 SNRS_DB = {"quiet": 20, "noisy": 5, "clatter": 10, "fan": 5}
 TURNS = 12
@@ -127,12 +128,35 @@ def two_talkers(scenery):
     print(f"in {np.mean(np.array(both) > 0):.0%} of the seconds, and in {np.mean(both):.0%} of the steps")
 
 
+def clips(scenery):
+    """Sounds with no onset, 20 dB above the hiss. No bearing counts as one straight ahead."""
+    rng, table = scenery.rng, []
+    machines = (
+        [soundfile.read(path)[0] for path in sorted(scenery.data.glob("sounds/machines/*"))] if scenery.data else []
+    )
+    makers = {"a synthetic drone": lambda: music.propeller(1, RATE, rng)}
+    if machines:
+        makers["recorded machines"] = lambda: np.roll(machines[rng.integers(len(machines))], rng.integers(RATE))[:RATE]
+    for name, make in makers.items():
+        errors = []
+        for spacing_m, azimuth in zip([0.1, 0.25] * 50, rng.integers(-60, 61, 100).tolist(), strict=True):
+            clip = scenery.simulated(rng.uniform(0.15, 0.6), spacing_m).heard(make(), azimuth)[-RATE // 10 :]
+            clip = 0.03 * (clip / clip.std() + 0.1 * rng.standard_normal(clip.shape))
+            plain = pyroomacoustics(np.pad(clip, ((0, 256), (0, 0))), Geometry.pair(spacing_m), "SRP", window_s=0.1)
+            errors.append(
+                [newest(rows, np.ones(1))[0, 1] - azimuth for rows in (ours(clip, mic_spacing=spacing_m), plain)]
+            )
+        table.append([name, *np.abs(errors).mean(0).tolist()])
+    print("\n" + Table(["100 ms clips, mean error, °", "audioloc", "pyroomacoustics SRP"], table, decimals=1).plain())
+
+
 @click.command()
 @scenery_options
 def main(scenery: Scenery):
     accuracy(scenery)
     spacings(scenery)
     two_talkers(scenery)
+    clips(scenery)
 
 
 if __name__ == "__main__":

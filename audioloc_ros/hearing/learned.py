@@ -60,8 +60,11 @@ class LearnedEstimator:
     def _find(self, block: Block) -> list[Finding]:
         features, whitened, scales = self._features.of(block.spectra, block.sound, block.noise)
         masks = forward(np, self._weights, features, self._memories.__getitem__)
-        opening = ~block.noise.mean_power.any((1, 2))
-        support = np.where(opening, self._chance.support(whitened * scales), 1) if opening.any() else 1
+        opening, support = ~block.noise.mean_power.any((1, 2)), np.ones_like(masks.activity)
+        if opening.any():
+            support = np.where(opening, self._chance.support(whitened * scales), support)
+            # The network trusts onsets, and a short clip of a buzz has none, so there every bin gets some weight.
+            masks.weights[:] += (TUNING.plain_weight * opening * support * (1 - masks.speech))[:, None, None]
         scales *= masks.weights[:, :, None]
         whitened *= scales
         phases = whitened[:, 0] + whitened[:, 1]
@@ -69,8 +72,8 @@ class LearnedEstimator:
         correlations = self._srp.correlations(phases)
         maps = self._srp.maps(correlations)
         masks = masks.given(np, maps.max((1, 2)))
-        active = masks.activity > TUNING.active
         masks = masks._replace(activity=masks.activity * support)
+        active = masks.activity > TUNING.active
         maps, solid = self._mounting.choose(maps, block.sound.power, masks.weights, active)
         likelihood = likelihoods(np, maps)
         beliefs = self._belief.update(likelihood, masks, block.turns_rad)

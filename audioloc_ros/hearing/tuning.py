@@ -80,8 +80,9 @@ class HearingTuning:
 
     # Sources.
     active: float = 0.7  # the network's probability of a source, for a step to count as evidence on the microphones
-    chance_sigmas: float = 5.0  # z; between hiss, and 100 ms of simulated drones, machines and claps
+    chance_sigmas: float = 4.85  # z₀; between hiss, and 100 ms of simulated drones, machines and claps
     chance_forgetting: float = 0.8  # λ
+    plain_weight: float = 0.3  # of every bin until then; on 100 ms of machines, 0.1 to 0.8 are as good
     placed_gain: float = 0.75  # Sources are listed at a probability of 1 less this times the foremost's confidence,
     hold_steps: int = 6  # and for how long after: the gap between syllables
     min_confidence: float = 0.2

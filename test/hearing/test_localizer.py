@@ -11,7 +11,7 @@ from audioloc_ros.events import Audio
 from audioloc_ros.hearing.geometry import microphones
 from audioloc_ros.hearing.localizer import Localizer
 from audioloc_ros.hearing.settings import ARRAYS, METHODS, HearingSettings
-from audioloc_ros.simulation import sounds
+from audioloc_ros.simulation import music, sounds
 from audioloc_ros.simulation.room import Room
 
 ANECHOIC = Room(rt60_s=0)
@@ -81,6 +81,16 @@ def test_how_the_audio_is_cut_changes_no_bit(method, sizes):
 def test_a_clip_of_100_ms_gets_a_bearing(make):
     found = bearings(hear(hissing(placed(make(0.1, RATE, np.random.default_rng(3)), 35))))
     assert found[-1] == pytest.approx(35, abs=3)
+
+
+def test_clips_of_a_drones_buzz_are_placed_about_as_often_as_by_plain_gcc():
+    rng, right = np.random.default_rng(0), {"learned": 0, "gcc-phat": 0}
+    for azimuth in range(-60, 61):
+        clip = placed(music.propeller(1, RATE, rng), azimuth, Room(rt60_s=0.5))[-RATE // 10 :]
+        for method in right:
+            sources = hear(hissing(clip, clip.std() / 10), method=method)[-1].sources
+            right[method] += bool(sources) and abs(np.degrees(sources[0].azimuth_rad) - azimuth) < 5
+    assert right["learned"] >= 0.9 * right["gcc-phat"] > 60
 
 
 @pytest.mark.parametrize("kind", ["hiss", "shared hiss", "fan", "zeros"])
