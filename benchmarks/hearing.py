@@ -91,7 +91,7 @@ def accuracy(scenery):
 def spacings(scenery):
     table = []
     for spacing_m in (0.04, 0.06, 0.1, 0.25, 0.5):
-        scenes = [scene(scenery, scenery.simulated(rt60_s, spacing_m), "quiet") for rt60_s in (0.3, 0.5)]
+        scenes = [scene(scenery, scenery.simulated(rt60_s, spacing_m), "quiet") for rt60_s in (0.3, 0.5) * 6]
         errors = [
             newest(ours(audio, mic_spacing=spacing_m), truth[:, 0])[:, 1] - truth[:, 1] for audio, truth in scenes
         ]
