@@ -62,9 +62,11 @@ class LearnedEstimator:
         masks = forward(np, self._weights, features, self._memories.__getitem__)
         opening, support = ~block.noise.mean_power.any((1, 2)), np.ones_like(masks.activity)
         if opening.any():
-            support = np.where(opening, self._chance.support(whitened * scales), support)
+            found, ages = self._chance.support(whitened * scales)
+            support = np.where(opening, found, support)
             # The network trusts onsets, and a short clip of a buzz has none, so there every bin gets some weight.
-            masks.weights[:] += (TUNING.plain_weight * opening * support * (1 - masks.speech))[:, None, None]
+            plain = TUNING.plain_weight * (opening & (ages <= TUNING.clip_steps))
+            masks.weights[:] += (plain * support * (1 - masks.speech))[:, None, None]
         scales *= masks.weights[:, :, None]
         whitened *= scales
         phases = whitened[:, 0] + whitened[:, 1]

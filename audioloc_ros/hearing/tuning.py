@@ -20,7 +20,7 @@ class HearingTuning:
 
     # Sound that is there from the first sample; from the air conditioning of a real hall, and synthetic voices.
     onset_db: float = 10.0  # That machine swells by up to 9 dB in a band; a voice passes this within about 0.35 s.
-    sure_speech: float = 0.3  # A clear step with this probability of speech needs no onset.
+    sure_speech: float = 0.5  # A clear step with this probability of speech needs no onset.
     floor_creep_db: float = 0.05  # per step, so that one quiet moment is forgotten within seconds
     fade_steps: int = 3  # A sound card may start muted, and a room takes as long to fill.
     same_direction_rad: float = 0.26
@@ -82,7 +82,8 @@ class HearingTuning:
     active: float = 0.7  # the network's probability of a source, for a step to count as evidence on the microphones
     chance_sigmas: float = 4.85  # z₀; between hiss, and 100 ms of simulated drones, machines and claps
     chance_forgetting: float = 0.8  # λ
-    plain_weight: float = 0.3  # of every bin until then; on 100 ms of machines, 0.1 to 0.8 are as good
+    plain_weight: float = 0.3  # of every bin; on 100 ms of machines, 0.1 to 0.8 are as good
+    clip_steps: int = 4  # for which that lasts; through the whole opening it lets motors and fans lead the head
     placed_gain: float = 0.75  # Sources are listed at a probability of 1 less this times the foremost's confidence,
     hold_steps: int = 6  # and for how long after: the gap between syllables
     min_confidence: float = 0.2
