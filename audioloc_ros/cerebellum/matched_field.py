@@ -10,10 +10,11 @@ import math
 import numpy as np
 
 from audioloc_ros.cerebellum.forward_model import ForwardModel, sufficient_statistics
-from audioloc_ros.cerebellum.manifold import CELL_RAD, ArrayManifold
+from audioloc_ros.cerebellum.manifold import CELL_RAD
 from audioloc_ros.cerebellum.observation_model import log_student
 from audioloc_ros.cerebellum.segment import Segment
 from audioloc_ros.cerebellum.tuning import TUNING
+from audioloc_ros.hearing.classic import parabolic_offset
 
 
 class RecentFibres:
@@ -43,11 +44,5 @@ def behind_echo(model: ForwardModel, fibres: np.ndarray, heard_rad: float) -> fl
     best, away_rad = int((scores + model.log_taught).argmax()), abs(manifold.gap(manifold.cells_rad, heard_rad))
     if away_rad[best] < TUNING.echo_rad or scores[best] + math.log(model.echo_share) < scores[away_rad.argmin()]:
         return None
-    return _peak(scores, best, manifold)
-
-
-def _peak(scores: np.ndarray, cell: int, manifold: ArrayManifold) -> float:
-    """The top of the parabola through a cell and its neighbours."""
-    before, at, after = scores.take([cell - 1, cell, cell + 1], mode="clip" if manifold.is_line else "wrap").tolist()
-    offset = (after - before) / (2 * max(2 * at - before - after, abs(after - before), 1e-9))
-    return manifold.cells_rad.item(cell) + CELL_RAD * offset
+    around = scores.take([best - 1, best, best + 1], mode="clip" if manifold.is_line else "wrap")
+    return manifold.cells_rad.item(best) + CELL_RAD * min(max(parabolic_offset(*around.tolist()), -0.5), 0.5)
