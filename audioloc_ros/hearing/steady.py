@@ -38,7 +38,9 @@ class SteadySound:
             percept, near_rad = percepts[step], []
             if percept.sources:
                 strongest = max(percept.sources, key=attrgetter("strength"))
-                onset |= strongest.speech > TUNING.sure_speech and strongest.strength > TUNING.clear_peak
+                # In a clip's steps every bin counts, so a machine's peak is clear too.
+                clear = strongest.strength > TUNING.clear_peak and self._steps > TUNING.clip_steps
+                onset |= clear and strongest.speech > TUNING.sure_speech
                 heard_rad = percept.in_world(strongest.azimuth_rad, strongest.elevation_rad)
                 near_rad = [
                     rad for rad in self._directions_rad if abs(wrap(rad - heard_rad)) < TUNING.same_direction_rad

@@ -20,7 +20,7 @@ class HearingTuning:
 
     # Sound that is there from the first sample; from the air conditioning of a real hall, and synthetic voices.
     onset_db: float = 10.0  # That machine swells by up to 9 dB in a band; a voice passes this within about 0.35 s.
-    sure_speech: float = 0.5  # A clear step with this probability of speech needs no onset.
+    sure_speech: float = 0.3  # A clear step with this probability of speech needs no onset.
     floor_creep_db: float = 0.05  # per step, so that one quiet moment is forgotten within seconds
     fade_steps: int = 3  # A sound card may start muted, and a room takes as long to fill.
     same_direction_rad: float = 0.26
