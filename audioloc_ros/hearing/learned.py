@@ -61,12 +61,11 @@ class LearnedEstimator:
         features, whitened, scales = self._features.of(block.spectra, block.sound, block.noise)
         masks = forward(np, self._weights, features, self._memories.__getitem__)
         opening, support = ~block.noise.mean_power.any((1, 2)), np.ones_like(masks.activity)
+        plain = opening & (np.arange(len(support)) < TUNING.clip_steps - self._chance.steps)
         if opening.any():
-            found, ages = self._chance.support(whitened * scales)
-            support = np.where(opening, found, support)
+            support = np.where(opening, self._chance.support(whitened * scales), support)
             # The network trusts onsets, and a short clip of a buzz has none, so there every bin gets some weight.
-            plain = TUNING.plain_weight * (opening & (ages <= TUNING.clip_steps))
-            masks.weights[:] += (plain * support * (1 - masks.speech))[:, None, None]
+            masks.weights[:] += (TUNING.plain_weight * plain * support * (1 - masks.speech))[:, None, None]
         scales *= masks.weights[:, :, None]
         whitened *= scales
         phases = whitened[:, 0] + whitened[:, 1]
@@ -87,4 +86,4 @@ class LearnedEstimator:
         if self._elevations:
             self._elevations.mark(correlations, sources, block.tilting)
         self._resting = self._resting._replace(solid_head=solid[-1], misfit=misfits[-1])
-        return list(map(Finding, maps, masks.weights, sources, solid, misfits))
+        return list(map(Finding, maps, masks.weights, sources, solid, misfits, plain.tolist()))

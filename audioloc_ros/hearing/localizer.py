@@ -114,7 +114,7 @@ class Localizer:
 
         steps = times_s, poses, healths, clipping, findings, spectra, cycle(noise.mean_power[:, 0])
         percepts = list(map(self._percept, *steps))
-        self._steady.mark(percepts, sound.power)
+        self._steady.mark(percepts, findings, sound.power)
         return percepts
 
     def _percept(

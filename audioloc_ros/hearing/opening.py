@@ -20,13 +20,13 @@ class ChanceTest:
 
     def __init__(self, srp: Srp) -> None:
         self._srp, self._maps, self._counts = srp, LeakySum(), LeakySum()
-        self._steps = 0
+        self.steps = 0
 
-    def support(self, phases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each step of unit phases (steps, frames, pairs, bins): from 0 for noise to 1, and its number t."""
+    def support(self, phases: np.ndarray) -> np.ndarray:
+        """For each step of unit phases (steps, frames, pairs, bins): from 0 for noise to 1."""
         keep, (steps, frames, *_) = TUNING.chance_forgetting, phases.shape
         maps = self._srp.maps(self._srp.correlations(phases.sum(1))).reshape(steps, -1)
         counts = self._counts([keep * keep] * steps, np.full((steps, 1), frames, np.float32))[:, 0]
         z = self._maps([keep] * steps, maps).max(1) / (self._srp.chance * np.sqrt(counts))
-        ages, self._steps = self._steps + np.arange(1, steps + 1, dtype=np.float32), self._steps + steps
-        return np.clip(z / np.sqrt(TUNING.chance_sigmas**2 + 8 * np.log(ages)), 0, 1) ** 12, ages
+        ages, self.steps = self.steps + np.arange(1, steps + 1, dtype=np.float32), self.steps + steps
+        return np.clip(z / np.sqrt(TUNING.chance_sigmas**2 + 8 * np.log(ages)), 0, 1) ** 12

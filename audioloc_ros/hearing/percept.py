@@ -59,6 +59,7 @@ class Finding(NamedTuple):
     sources: list[Source]
     solid_head: bool = False
     misfit: str = ""  # how the delays contradict the geometry
+    plain: bool = False  # Every bin was given weight, so a machine's peak is as clear as a voice's.
 
 
 @dataclass(slots=True)

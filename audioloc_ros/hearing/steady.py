@@ -13,7 +13,7 @@ import numpy as np
 
 from audioloc_ros.angles import wrap
 from audioloc_ros.hearing.noise import OPENING_STEPS
-from audioloc_ros.hearing.percept import Percept
+from audioloc_ros.hearing.percept import Finding, Percept
 from audioloc_ros.hearing.tuning import TUNING
 
 SETTLED_STEPS = 2 * OPENING_STEPS  # until the filters have forgotten the background too
@@ -28,7 +28,7 @@ class SteadySound:
         self._floor_db = np.full((1, BANDS), np.inf)
         self._directions_rad: list[float] = []
 
-    def mark(self, percepts: list[Percept], power: np.ndarray) -> None:
+    def mark(self, percepts: list[Percept], findings: list[Finding], power: np.ndarray) -> None:
         """Set `tentative` in each step, given its power (steps, frames, channels, bins)."""
         if self._steps >= SETTLED_STEPS and not self._directions_rad:
             return
@@ -38,8 +38,7 @@ class SteadySound:
             percept, near_rad = percepts[step], []
             if percept.sources:
                 strongest = max(percept.sources, key=attrgetter("strength"))
-                # In a clip's steps every bin counts, so a machine's peak is clear too.
-                clear = strongest.strength > TUNING.clear_peak and self._steps > TUNING.clip_steps
+                clear = strongest.strength > TUNING.clear_peak and not findings[step].plain
                 onset |= clear and strongest.speech > TUNING.sure_speech
                 heard_rad = percept.in_world(strongest.azimuth_rad, strongest.elevation_rad)
                 near_rad = [
