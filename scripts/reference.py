@@ -76,7 +76,7 @@ def sections():
         [
             f"`{each.name}`",
             type_name(each.type),
-            "latched" if each.latched else "stream" * each.stream,
+            "latched" if each.latched else "stream" * each.skips,
             each.description,
         ]
         for each in declared(topics.Topic, topics, *modules.values())

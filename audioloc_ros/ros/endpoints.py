@@ -135,7 +135,7 @@ class Subscription:
         self._from_dds.append(message)
         self._last_by_dds = True
         if not self._draining:
-            late = self.topic.stream and abs(self._age(message)) > MAX_BACKLOG_S
+            late = self.topic.skips and abs(self._age(message)) > MAX_BACKLOG_S
             (self._drain if late else self._deliver)()
 
     def _drain(self, lengths: tuple[int, ...] = ()) -> None:
@@ -152,7 +152,7 @@ class Subscription:
         if not items:
             return
         now_s = time.monotonic()
-        behind = self.topic.stream and now_s - self._timely_s > MAX_BACKLOG_S
+        behind = self.topic.skips and now_s - self._timely_s > MAX_BACKLOG_S
         if not behind or abs(self._age(items[-1])) < MAX_BACKLOG_S:  # After a stall, DDS yields its backlog in parts.
             self._timely_s = now_s
         for item in items:

@@ -36,9 +36,15 @@ class Topic:
     description: str
     depth: int = 100
     latched: bool = False
-    stream: bool = False  # Stamped with the present, and a node that has fallen behind skips what is old.
+    stream: bool = False  # Stamped with the present, and a node that has fallen behind skips what is old,
+    history: bool = False  # unless it is looked up by time: an angle that is held back would miss its sound.
     read: Callable[[Any], Any] = _unchanged
     write: Callable[..., Any] = _unchanged
+
+    @property
+    def skips(self) -> bool:
+        """Whether a backlog is gathered, and its stale part dropped."""
+        return self.stream and not self.history
 
     def in_frame(self, frame: str) -> "Topic":
         """This topic of a stage's values, written with that frame_id."""
@@ -55,6 +61,7 @@ class Service:
 
 
 _stream = partial(Topic, stream=True)
+_angles = partial(_stream, history=True)
 _percepts = partial(_stream, type=Percept, read=conversions.read_percept, write=conversions.percept_message)
 
 AUDIO = _stream(
@@ -88,8 +95,8 @@ TARGET = Topic(
     "Silent with no source.",
     depth=10,
 )
-JOINT_STATES = _stream("joint_states", JointState, "The head's reported `pan` and `tilt`.")
-ODOM = _stream("odom", Odometry, "Optional: the base's yaw, so that tracks stay put while it turns.")
+JOINT_STATES = _angles("joint_states", JointState, "The head's reported `pan` and `tilt`.")
+ODOM = _angles("odom", Odometry, "Optional: the base's yaw, so that tracks stay put while it turns.")
 TF = Topic("/tf", TFMessage, "The robot's moving frames; read once a frame is set.", depth=1000)
 TF_STATIC = Topic("/tf_static", TFMessage, "Its fixed ones.", latched=True)
 TEACHER = Topic(

@@ -12,6 +12,7 @@ from rclpy.qos import qos_profile_sensor_data
 
 from audioloc_ros.nodes.markers import MARKERS
 from audioloc_ros.ros import topics
+from audioloc_ros.ros.conversions import header
 from audioloc_ros.ros.diagnostics import Report
 from audioloc_ros.ros.endpoints import Publisher, Subscription
 from audioloc_ros.ros.runner import running
@@ -73,3 +74,17 @@ def test_with_no_reports_a_best_effort_publisher_is_matched(ros, unreported):
     feed = Feed(ros, talker(30), ros.node.create_publisher(topics.AUDIO.type, "audio_stamped", qos_profile_sensor_data))
     ros.until(hears(ros.listen(topics.PERCEPT), 30), tick=feed)
     assert not ros.statuses
+
+
+@pytest.mark.parametrize("topic", [topics.JOINT_STATES, topics.ODOM], ids=lambda topic: topic.name)
+def test_no_angle_of_a_backlog_is_skipped_since_the_sound_needs_them_all(ros, topic):
+    heard = []
+    subscription, angles = Subscription(ros.node, topic, heard.append), ros.advertise(topic)
+    time.sleep(0.6)
+    backlog = [topic.type(header=header(time.time() - age_s)) for age_s in (5.0, 4.5, 4.0, 3.5, 3.0)]
+    for message in backlog:
+        angles.publish(message)
+    ros.until(lambda: subscription.received + subscription.skipped == len(backlog))
+    subscription.diagnose(report := Report(), 1.0)
+    assert heard == backlog
+    assert "another clock" in report.warnings[0]

@@ -32,7 +32,13 @@ def bag(tmp_path):
     return write_bag(tmp_path / "take.bag", audio_messages(bursts(2)) + turning + base, "ROS1")
 
 
-def test_a_replay_with_a_pause_gives_the_offline_bearings(ros, bag):
+@pytest.fixture
+def unhurried(monkeypatch):
+    """Nodes that fall behind drop no sound, so that the machine's speed decides nothing."""
+    monkeypatch.setattr("audioloc_ros.ros.endpoints.MAX_BACKLOG_S", np.inf)
+
+
+def test_a_replay_with_a_pause_gives_the_offline_bearings(ros, bag, unhurried):
     offline = [float(row["predicted_deg"] or "nan") for row in rows(bag, "--pan-joint", "neck", "--mic-spacing", 0.25)]
     live, clock = ros.listen(topics.TRACKS), ros.listen(CLOCK)
     ros.local("azimuth", mic_spacing=0.25), ros.local("cerebellum"), ros.local("tracker")
@@ -46,11 +52,11 @@ def test_a_replay_with_a_pause_gives_the_offline_bearings(ros, bag):
     ros.until(lambda: len(live) == len(offline), "the end of the bag")
     assert np.isfinite(offline).sum() > len(offline) / 2
     heard = np.degrees([each.attended.predicted_in_head_rad if each.attended else np.nan for each in live])
-    assert offline == pytest.approx(heard, abs=0.02, nan_ok=True)
+    assert heard == pytest.approx(np.array(offline), abs=0.02, nan_ok=True)
     assert clock[-1].clock.sec == at(2) // 10**9
 
 
-def test_impossible_angles_kill_no_node_and_turn_nothing(ros, tmp_path):
+def test_impossible_angles_kill_no_node_and_turn_nothing(ros, tmp_path, unhurried):
     wild = [each for step in range(20) for each in impossible_angles(step / 10)]
     places = [point(topic, step / 10, 0) for topic in ("truth", "teacher") for step in range(20)]
     for (_, _, place), value in zip(places, cycle(WILD_NUMBERS)):
