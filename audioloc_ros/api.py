@@ -8,7 +8,7 @@ import numpy as np
 
 from audioloc_ros.config import Config, read_parameters
 from audioloc_ros.errors import InputError
-from audioloc_ros.evaluation.trace import Trace, trace_of
+from audioloc_ros.evaluation.trace import Trace, Tracer
 from audioloc_ros.events import Audio
 from audioloc_ros.io.recording import Recording, open_recording
 from audioloc_ros.io.rows import HEADER
@@ -60,7 +60,7 @@ def locate(
     recording, settings = _opened(audio, rate_hz, bank, config, options, tracker={"lead": lead})
     pipeline = Pipeline(settings)
     estimates = pipeline.run(recording.events(pipeline.poses.frames))
-    return Result(**vars(trace_of(estimates, recording.duration_s, MAP_SLICES)))
+    return Result(**vars(Tracer(estimates, recording.duration_s, MAP_SLICES).whole()))
 
 
 def utterances(

@@ -11,10 +11,11 @@ import click
 from audioloc_ros.cli.options import replay_options, setting_option
 from audioloc_ros.config import Config
 from audioloc_ros.errors import InputError
-from audioloc_ros.evaluation.trace import trace_of
+from audioloc_ros.evaluation.trace import Sample, Tracer
 from audioloc_ros.io.new_files import free_name
 from audioloc_ros.io.recording import Recording
 from audioloc_ros.io.rows import RowWriter
+from audioloc_ros.io.tables import Label
 from audioloc_ros.pipeline import Estimate, Pipeline
 from audioloc_ros.tracking.settings import TrackerSettings
 
@@ -37,8 +38,9 @@ def locate(recording: Recording, config: Config, lead: float | None, plot: str |
         return
     from audioloc_ros.evaluation.plots import draw_trace  # matplotlib is slow to import.
 
-    trace = trace_of(estimates, recording.duration_s)
-    draw_trace(trace, recording.truth(config.azimuth), recording.path.name).savefig(picture)
+    trace, truth = Tracer(estimates, recording.duration_s).sketch(), Sample[Label]()
+    deque(truth.passing(recording.truth(config.azimuth)), maxlen=0)
+    draw_trace(trace, truth.items, recording.path.name).savefig(picture)
     click.echo(f"Wrote {picture}", err=True)
 
 

@@ -7,14 +7,16 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from audioloc_ros.config import Config, Nodes
 from audioloc_ros.errors import InputError
 from audioloc_ros.evaluation.foreign import foreign_trace
-from audioloc_ros.evaluation.scoring import Score, score
-from audioloc_ros.evaluation.trace import PLOT_POINTS, Trace, trace_of
+from audioloc_ros.evaluation.score import Score
+from audioloc_ros.evaluation.trace import Sample, Trace, Tracer
+from audioloc_ros.evaluation.windows import score
 from audioloc_ros.io.recording import PART_SUFFIXES, is_bag, open_recording
 from audioloc_ros.io.settings import ReadOptions
 from audioloc_ros.io.sound_file import OTHER_SUFFIXES, SOUND_SUFFIXES
@@ -112,20 +114,22 @@ def _run(job: Job) -> JobResult:
         recording = open_recording(job.path, reading)
         config = Config().changed(**layered(recording, job.settings))
         labels_file = job.labels or _beside(job.path, "labels")
-        labels = (
+        given = iter(
             read_labels(labels_file, recording.duration_s, job.path) if labels_file else recording.truth(config.azimuth)
         )
-        if not labels:
+        if not (first := next(given, None)):
             raise InputError(
                 f"it has no truth topic; give --labels, or put {sidecar(job.path, 'labels').name} beside it"
             )
+        drawn = Sample[Label]()
+        labels = drawn.passing(chain([first], given))
         if job.bearings:
             own = job.bearings / sidecar(job.path, "labels").name.replace(".labels.csv", ".csv")
             table, shared = (own, False) if job.bearings.is_dir() else (job.bearings, job.shared)
             trace = foreign_trace(read_bearings(table, job.path, recording.duration_s, shared), recording, config)
-        else:
-            trace = trace_of(Pipeline(config).run(recording.events(config.azimuth)), recording.duration_s)
-        return JobResult(job, "", score(trace, labels), trace.thinned(), labels[:: 1 + len(labels) // PLOT_POINTS])
+            return JobResult(job, "", score([trace], labels), trace.thinned(), drawn.items)
+        tracer = Tracer(Pipeline(config).run(recording.events(config.azimuth)), recording.duration_s)
+        return JobResult(job, "", score(tracer.windows(), labels), tracer.sketch(), drawn.items)
     except (InputError, OSError) as error:
         return JobResult(job, str(error))
     except Exception as error:  # Not even a fault of ours may lose the other recordings.

@@ -9,7 +9,7 @@ from audioloc_ros.evaluation import plots
 from audioloc_ros.evaluation.batch import JobResult, in_parallel
 from audioloc_ros.evaluation.plots import draw_trace
 from audioloc_ros.evaluation.report import Cell, Picture, Section, Table, write_report
-from audioloc_ros.evaluation.scoring import FIGURES, Score
+from audioloc_ros.evaluation.score import BIN_DEG, FIGURES, Score
 
 METHOD = (
     "Every 100 ms of each label, from 200 ms after its source starts, the newest bearing so far is compared with the "
@@ -31,7 +31,7 @@ class Evaluation:
         """Take one recording's outcome for each set of settings."""
         self.outcomes += [replace(outcome, trace=None, labels=[]) for outcome in outcomes]
         if scores := [outcome.score for outcome in outcomes if outcome.score]:
-            error_deg = abs(Score.pooled(scores).error_deg).mean()
+            error_deg = Score.pooled(scores).mean("mean_error_deg")
             heapq.heappush(self._worst, (error_deg, len(self.outcomes), [each for each in outcomes if each.score]))
             if len(self._worst) > self._drawn:
                 heapq.heappop(self._worst)
@@ -64,8 +64,8 @@ class Evaluation:
         sections = [Section("Summary", [self.summary(), METHOD])]
         if failed := [[*row[:2], row[-1]] for row in rows if row[-1]]:
             sections.append(Section("Not scored", [Table(["recording", "settings", "problem"], failed)]))
-        errors = {name: (score.truth_deg, score.error_deg) for name, (_, score) in pooled.items()}
-        caption = f"The mean size of the error, in bins of {plots.BIN_DEG}°."
+        errors = {name: score.by_azimuth() for name, (_, score) in pooled.items()}
+        caption = f"The mean size of the error, in bins of {BIN_DEG}°."
         sections.append(Section("Error by azimuth", [Picture.of(plots.error_by_azimuth(errors), caption)]))
         matrices = [_confusion(name, score) for name, (_, score) in pooled.items() if score.contexts]
         sections.append(

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from audioloc_ros.evaluation.score import BIN_DEG
 from audioloc_ros.evaluation.scoring import ticks, wrapped
 from audioloc_ros.evaluation.trace import PLOT_POINTS, Trace
 from audioloc_ros.io.tables import Label
-
-BIN_DEG = 10
 
 
 def new_figure(

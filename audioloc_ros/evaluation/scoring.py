@@ -8,34 +8,19 @@ A prediction is scored in the same way, with s up to t - lead.
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from audioloc_ros.angles import wrap
 from audioloc_ros.evaluation.trace import Trace
-from audioloc_ros.hearing.percept import STEP_S
 from audioloc_ros.io.tables import Label
 
 TICK_S = 0.1
 ONSET_S = 0.2  # is given to find a new source
 HANGOVER_S = 1.0  # A bearing this soon after a label is its echo, not a false source.
-TOLERANCE_DEG = 5.0
 JUMP_DEG = 15.0  # A label that follows on from another, and is this close to it, is the same source moving.
-
-FIGURES = {
-    "scored_s": "scored (s)",
-    "mean_error_deg": "mean error (°)",
-    "median_error_deg": "median error (°)",
-    "within_5_deg_percent": "within 5° (%)",
-    "heard_percent": "heard (%)",
-    "false_percent": "false (%)",
-    "prediction_error_deg": "prediction error (°)",
-    "head_error_deg": "head error (°)",
-    "context_percent": "context right (%)",
-    "elevation_error_deg": "elevation error (°)",
-}
+ALWAYS = (-math.inf, math.inf)
 
 
 class Ticks(NamedTuple):
@@ -48,41 +33,17 @@ class Ticks(NamedTuple):
     label: np.ndarray  # index
 
 
-@dataclass
-class Score:
-    """The samples behind the figures, so that recordings can be pooled. The arrays have an entry for each tick."""
+class TickErrors(NamedTuple):
+    """The samples behind the figures. The arrays have an entry for each tick."""
 
     truth_deg: np.ndarray
     error_deg: np.ndarray
     heard: np.ndarray
     prediction_error_deg: np.ndarray  # only where the source had been found one lead before
-    head_error_deg: np.ndarray  # empty for a head that never turned
+    head_error_deg: np.ndarray
     elevation_error_deg: np.ndarray  # only where the label has one, and so had the newest bearing
     false: np.ndarray  # an entry for each step away from every label
     contexts: Counter[tuple[str, str]]  # labels by true and named context
-
-    @classmethod
-    def pooled(cls, scores: Sequence["Score"]) -> "Score":
-        """Several recordings as one."""
-        arrays = {name: np.concatenate([getattr(each, name) for each in scores]) for name in list(vars(scores[0]))[:-1]}
-        return cls(**arrays, contexts=sum((each.contexts for each in scores), Counter()))
-
-    def figures(self) -> list[float]:
-        """The values of `FIGURES`; NaN for what the recording cannot tell."""
-        sizes = abs(self.error_deg)
-        right = sum(count for (true, named), count in self.contexts.items() if true == named)
-        return [
-            len(sizes) * TICK_S,
-            _mean(sizes),
-            float(np.median(sizes)),
-            100 * _mean(sizes <= TOLERANCE_DEG),
-            100 * _mean(self.heard),
-            100 * _mean(self.false) if len(self.false) * STEP_S >= HANGOVER_S else math.nan,
-            _mean(abs(self.prediction_error_deg)),
-            _mean(abs(self.head_error_deg)),
-            100 * right / self.contexts.total() if self.contexts else math.nan,
-            _mean(abs(self.elevation_error_deg)),
-        ]
 
 
 def wrapped(degrees: Any) -> np.ndarray:
@@ -90,8 +51,8 @@ def wrapped(degrees: Any) -> np.ndarray:
     return np.degrees(wrap(np.radians(degrees)))
 
 
-def ticks(labels: Sequence[Label]) -> Ticks:
-    """The middle of every 100 ms of each label. A short label, as of a moving source, is read at its own middle."""
+def ticks(labels: Sequence[Label], span_s: tuple[float, float] = ALWAYS) -> Ticks:
+    """The middle of every 100 ms of each label, within the span. A short label is read at its own middle."""
     runs: list[list[Any]] = []  # onset, end and latest azimuth of each source that may still go on
     run_of = []
     for start_s, end_s, azimuth_rad, *_ in labels:
@@ -103,18 +64,20 @@ def ticks(labels: Sequence[Label]) -> Ticks:
         run_of.append(run)
     starts_s, ends_s, azimuths_rad = _columns(labels, 3)
     onsets_s, stops_s = _columns(run_of, 2)
-    counts = np.round((ends_s - starts_s) / TICK_S).astype(int).clip(1)
-    label = np.repeat(np.arange(len(labels)), counts)
-    within = np.arange(len(label)) - (counts.cumsum() - counts)[label]
-    time_s = starts_s[label] + (within + 0.5) * ((ends_s - starts_s) / counts)[label]
+    counts = np.round((ends_s - starts_s) / TICK_S).clip(1)
+    spacings_s = (ends_s - starts_s) / counts
+    firsts, stops = (np.floor((edge_s - starts_s) / spacings_s + 0.5).clip(0, counts).astype(int) for edge_s in span_s)
+    label = np.repeat(np.arange(len(labels)), stops - firsts)
+    within = np.arange(len(label)) + (stops - (stops - firsts).cumsum())[label]
+    time_s = starts_s[label] + (within + 0.5) * spacings_s[label]
     age_s = time_s - onsets_s[label]
     settled = (age_s >= ONSET_S) | (stops_s[label] - time_s <= TICK_S)
     return Ticks(time_s, np.degrees(azimuths_rad[label]), age_s, settled, label)
 
 
-def score(trace: Trace, labels: Sequence[Label]) -> Score:
-    """Compare a run with labels in order of time. Where labels overlap, the nearest one counts."""
-    truth = ticks(labels)
+def compare(trace: Trace, labels: Sequence[Label], span_s: tuple[float, float] = ALWAYS) -> TickErrors:
+    """A run against labels in order of time, within the span. Where labels overlap, the nearest one counts."""
+    truth = ticks(labels, span_s)
     time_s, label = truth.time_s[truth.settled], truth.label[truth.settled]
     starts_s, ends_s, azimuths_rad = _columns(labels, 3)
     reach_s = np.maximum.accumulate(ends_s)
@@ -143,28 +106,27 @@ def score(trace: Trace, labels: Sequence[Label]) -> Score:
     def step_at(at_s: np.ndarray) -> np.ndarray:
         return (np.searchsorted(trace.time_s, at_s, "right") - 1).clip(0)
 
+    def in_span(at_s: Any) -> Any:
+        return (span_s[0] < at_s) & (at_s <= span_s[1])
+
     predictable = truth.age_s[truth.settled] >= ONSET_S + trace.lead_s
     bearing = np.isfinite(trace.azimuth_deg)
     quiet = trace.time_s > np.r_[-np.inf, reach_s][np.searchsorted(starts_s, trace.time_s)] + HANGOVER_S
-    named = ((each.context, trace.context[step]) for each, step in zip(labels, step_at(ends_s), strict=True))
+    last_steps = zip(labels, step_at(ends_s), strict=True)
     above_deg = np.r_[np.nan, trace.elevation_deg[bearing]][np.searchsorted(trace.time_s[bearing], time_s, "right")]
     chosen, error_deg = nearest(held(trace.azimuth_deg, time_s))
     elevation_error_deg = above_deg - elevations_deg[chosen]
-    return Score(
+    return TickErrors(
         np.degrees(azimuths_rad[chosen]),
         error_deg,
         bearing[step_at(time_s)],
         nearest(held(trace.predicted_deg, time_s - trace.lead_s))[1][predictable],
-        nearest(np.zeros(len(time_s)))[1] if np.ptp(trace.pan_deg) else np.zeros(0),
+        nearest(np.zeros(len(time_s)))[1],
         elevation_error_deg[np.isfinite(elevation_error_deg)],
-        bearing[quiet],
-        Counter(pair for pair in named if pair[0] and trace.responsibilities),
+        bearing[quiet & in_span(trace.time_s)],
+        Counter((each.context, trace.context[at]) for each, at in last_steps if each.context and in_span(each.end_s)),
     )
 
 
 def _columns(rows: Sequence[Sequence[Any]], count: int) -> list[np.ndarray]:
     return [np.fromiter((row[place] for row in rows), float) for place in range(count)]
-
-
-def _mean(values: np.ndarray) -> float:
-    return float(values.mean()) if len(values) else math.nan

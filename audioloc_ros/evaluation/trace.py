@@ -1,22 +1,24 @@
-"""What the pipeline made of a whole recording, as arrays."""
+"""What the pipeline made of a recording, as arrays."""
 
 import math
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import takewhile
-from typing import Any
+from itertools import chain, islice, takewhile
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from audioloc_ros.hearing.percept import MAX_SOURCES, STEP_S, Percept
+from audioloc_ros.hearing.percept import MAX_SOURCES, STEP_S
 from audioloc_ros.io.rows import require_sound, trouble_of
 from audioloc_ros.pipeline import Estimate
-from audioloc_ros.tracking.tracks import Track
 
 PLOT_COLUMNS, PLOT_POINTS = 1000, 6000
+WINDOW_STEPS = 2000
+
+Row = tuple[array, str, str]  # a step's numbers in the order of Trace's fields, in radians; its context; its fault
+T = TypeVar("T")
 
 
 @dataclass(repr=False)
@@ -48,53 +50,116 @@ class Trace:
 
     def thinned(self) -> "Trace":
         """With no more steps than a plot can show."""
-        shown = slice(None, None, 1 + len(self.time_s) // PLOT_POINTS)
-        by_step = takewhile("lead_s".__ne__, Trace.__annotations__)
-        return replace(self, **{name: getattr(self, name)[shown] for name in by_step})
+        return self.at(np.arange(0, len(self.time_s), math.ceil(len(self.time_s) / PLOT_POINTS)))
+
+    def at(self, steps: np.ndarray) -> "Trace":
+        """With only the steps of those numbers."""
+        return replace(self, **{name: _picked(getattr(self, name), steps) for name in _BY_STEP})
+
+    def then(self, later: "Trace") -> "Trace":
+        """With the next window of the same run."""
+        return replace(later, **{name: _joined(getattr(self, name), getattr(later, name)) for name in _BY_STEP})
 
 
-def trace_of(estimates: Iterable[Estimate], duration_s: float, slices: int = PLOT_COLUMNS) -> Trace:
-    """Maps are pooled into at most `slices`, so that hours fit in memory. A run with no usable step is an error."""
-    slice_s = STEP_S * max(1, math.ceil(duration_s / STEP_S / slices))
-    slices = int(duration_s / slice_s) + 1
-    columns, contexts, faults = defaultdict[str, array](partial(array, "d")), list[str](), list[str]()
-    faulty = 0
-    shares = defaultdict[str, np.ndarray](lambda: np.zeros(slices, np.float32))
-    for heard, corrected, tracks in estimates:
-        if not faults:
-            maps = np.full((slices, len(heard.map)), np.nan, np.float32)
-        for name, value in _numbers(heard, tracks.attended).items():
-            columns[name].append(math.nan if value is None else value)
-        sources_rad = [source.azimuth_rad for source in corrected.sources] + [math.nan] * MAX_SOURCES
-        columns["sources_deg"].extend(sources_rad[:MAX_SOURCES])
-        contexts.append(corrected.context)
-        faults.append(trouble_of(corrected))
-        faulty += bool(corrected.fault)
-        place = min(max(0, int(heard.time_s / slice_s - 0.01)), slices - 1)
-        np.fmax(maps[place], heard.map, out=maps[place])
-        for name, share in corrected.responsibilities.items():
-            shares[name][place] = share
-    require_sound(len(faults), faulty, dict.fromkeys(faults))
-    arrays: dict[str, Any] = {name: np.frombuffer(values) for name, values in columns.items()}
-    for angles in (values for name, values in arrays.items() if name.endswith("_deg")):
-        np.degrees(angles, out=angles)
-    arrays["sources_deg"] = arrays["sources_deg"].reshape(-1, MAX_SOURCES)
-    arrays |= {"grid_deg": np.degrees(heard.geometry.grid_rad), "map": maps, "responsibilities": dict(shares)}
-    return Trace(**arrays, context=contexts, fault=faults, lead_s=tracks.lead_s, slice_s=slice_s)
+_BY_STEP = list(takewhile("lead_s".__ne__, Trace.__annotations__))
+_SINGLE = _BY_STEP[: _BY_STEP.index("sources_deg")]
 
 
-def _numbers(percept: Percept, track: Track | None) -> dict[str, Any]:
-    """One step's part of the trace, with its angles still in radians."""
+class Sample(Generic[T]):
+    """No more items than a plot can show, evenly spread over all that have passed."""
+
+    def __init__(self) -> None:
+        self.items: list[T] = []
+
+    def passing(self, items: Iterable[T]) -> Iterator[T]:
+        """The same items."""
+        stride = 1
+        for number, item in enumerate(items):
+            if not number % stride:
+                self.items.append(item)
+                if len(self.items) > PLOT_POINTS:
+                    del self.items[1::2]
+                    stride *= 2
+            yield item
+
+
+class Tracer:
+    """Reads a run once. Maps are pooled into at most `slices`. A run with no usable step is an error."""
+
+    def __init__(self, estimates: Iterable[Estimate], duration_s: float, slices: int = PLOT_COLUMNS) -> None:
+        self._slice_s = STEP_S * max(1, math.ceil(duration_s / STEP_S / slices))
+        self._slices = int(duration_s / self._slice_s) + 1
+        self._shares = defaultdict[str, np.ndarray](lambda: np.zeros(self._slices, np.float32))
+        self._sample = Sample[Row]()
+        self._rows = self._sample.passing(self._read(estimates))
+
+    def whole(self) -> Trace:
+        """Every step."""
+        return self._trace(self._rows)
+
+    def windows(self) -> Iterator[Trace]:
+        """Every step, about a minute at a time."""
+        for first in self._rows:
+            yield self._trace(chain([first], islice(self._rows, WINDOW_STEPS - 1)))
+
+    def sketch(self) -> Trace:
+        """Enough steps for a plot of the whole run, those that windows have given included."""
+        for _ in self._rows:
+            pass
+        return self._trace(self._sample.items)
+
+    def _read(self, estimates: Iterable[Estimate]) -> Iterator[Row]:
+        steps, faulty, faults = 0, 0, dict[str, None]()
+        for estimate in estimates:
+            heard, corrected, tracks = estimate
+            if not steps:
+                self._maps = np.full((self._slices, len(heard.map)), np.nan, np.float32)
+                self._grid_deg, self._lead_s = np.degrees(heard.geometry.grid_rad), tracks.lead_s
+            steps, faulty, fault = steps + 1, faulty + bool(corrected.fault), trouble_of(corrected)
+            faults[fault] = None
+            place = min(max(0, int(heard.time_s / self._slice_s - 0.01)), self._slices - 1)
+            np.fmax(self._maps[place], heard.map, out=self._maps[place])
+            for name, share in corrected.responsibilities.items():
+                self._shares[name][place] = share
+            yield _numbers(estimate), corrected.context, fault
+        require_sound(steps, faulty, faults)
+
+    def _trace(self, rows: Iterable[Row]) -> Trace:
+        numbers, contexts, faults = array("d"), [], []
+        for values, context, fault in rows:
+            numbers += values
+            contexts.append(context)
+            faults.append(fault)
+        table = np.frombuffer(numbers).reshape(len(faults), -1)
+        columns: dict[str, Any] = dict(zip(_SINGLE, table.T, strict=False), sources_deg=table[:, len(_SINGLE) :])
+        for angles in (values for name, values in columns.items() if name.endswith("_deg")):
+            np.degrees(angles, out=angles)
+        columns |= {"grid_deg": self._grid_deg, "map": self._maps, "responsibilities": dict(self._shares)}
+        return Trace(**columns, context=contexts, fault=faults, lead_s=self._lead_s, slice_s=self._slice_s)
+
+
+def _numbers(estimate: Estimate) -> array:
+    percept, track = estimate.heard, estimate.tracks.attended
     heard = track if track and track.heard else None
-    return {
-        "time_s": percept.time_s,
-        "azimuth_deg": heard and heard.azimuth_in_head_rad,
-        "predicted_deg": track and track.predicted_in_head_rad,
-        "confidence": track.confidence if track else 0.0,
-        "speech": heard and heard.speech,
-        "pan_deg": percept.pose.pan_rad,
-        "heading_deg": percept.pose.latest_heading_rad,
-        "elevation_deg": heard and heard.elevation_in_head_rad,
-        "elevation_spread_deg": heard and heard.elevation_spread_rad,
-        "track": track and track.id,
-    }
+    values = [
+        percept.time_s,
+        heard and heard.azimuth_in_head_rad,
+        track and track.predicted_in_head_rad,
+        track.confidence if track else 0.0,
+        heard and heard.speech,
+        percept.pose.pan_rad,
+        percept.pose.latest_heading_rad,
+        heard and heard.elevation_in_head_rad,
+        heard and heard.elevation_spread_rad,
+        track and track.id,
+        *([source.azimuth_rad for source in estimate.corrected.sources] + [None] * MAX_SOURCES)[:MAX_SOURCES],
+    ]
+    return array("d", [math.nan if value is None else value for value in values])
+
+
+def _picked(column: Any, steps: np.ndarray) -> Any:
+    return [column[step] for step in steps] if isinstance(column, list) else column[steps]
+
+
+def _joined(first: Any, second: Any) -> Any:
+    return first + second if isinstance(first, list) else np.concatenate([first, second])

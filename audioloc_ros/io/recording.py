@@ -40,9 +40,9 @@ class Recording:
         """Audio in blocks of about 4 s, each after its angles; a bag's lessons; and its TF, if those frames need it."""
         return self.read(frames)
 
-    def truth(self, settings: HearingSettings | None = None) -> list[Label]:
-        """A bag's truth topic, as labels."""
-        return self.bag.truth(settings) if self.bag else []
+    def truth(self, settings: HearingSettings | None = None) -> Iterator[Label]:
+        """A bag's truth topic, as labels in order of time."""
+        return self.bag.truth(settings) if self.bag else iter(())
 
     def with_head_angles(self, table: Path | None) -> "Recording":
         """With that table's pan angles in place of its own, if one is named."""

@@ -25,8 +25,8 @@ from audioloc_ros.cerebellum.bank import Bank
 from audioloc_ros.cerebellum.inverse_model import fit_inverse_model
 from audioloc_ros.config import Config
 from audioloc_ros.errors import InputError
-from audioloc_ros.evaluation.scoring import score
-from audioloc_ros.evaluation.trace import trace_of
+from audioloc_ros.evaluation.scoring import compare
+from audioloc_ros.evaluation.trace import Tracer
 from audioloc_ros.events import Audio, Lesson
 from audioloc_ros.io.tables import Label
 from audioloc_ros.pipeline import Pipeline
@@ -234,8 +234,8 @@ def test_the_taught_error_and_the_contexts_named_in_places_that_change_unannounc
         labels += [Label(from_s + start_s, from_s + end_s, truth_rad, place) for start_s, end_s, truth_rad in own]
         parts.append(samples)
     audio = Audio(0.0, 16000, np.concatenate(parts))
-    trace = trace_of(pipeline.run([audio]), len(audio.samples) / 16000)
-    found = score(trace, labels)
+    trace = Tracer(pipeline.run([audio]), len(audio.samples) / 16000).whole()
+    found = compare(trace, labels)
     assert found.heard.mean() > 0.95  # At the other ticks the last talker's bearing stands, whatever was taught.
     assert abs(found.error_deg[found.heard]).mean() < 0.5  # as docs/cerebellum.md has it in the measured rooms
     assert found.contexts == {(place, place): len(EXAM_DEG) for place in ("hall", "booth", "office")}

@@ -46,7 +46,7 @@ def test_the_labels_say_where_the_sound_is():
 def test_a_bag_holds_what_the_sound_file_and_its_tables_hold():
     simulate(SCENE % 20, "sound.flac")
     simulate(SCENE % 20, "bag")
-    truth, labels = open_recording("bag").truth(), read_labels("sound.labels.csv")
+    truth, labels = list(open_recording("bag").truth()), read_labels("sound.labels.csv")
     assert np.array([each[:3] for each in truth]) == pytest.approx(np.array([each[:3] for each in labels]), abs=1e-3)
     assert math.degrees(labels[0].azimuth_rad) == pytest.approx(30 - 20 * math.sin(math.tau * 0.025), abs=0.01)
     found = rows("bag"), rows("sound.flac", "--mic-spacing", 0.2, "--head-angles", "sound.angles.csv")

@@ -102,7 +102,7 @@ def test_a_gap_stays_a_gap(tmp_path):
 
 def test_truth_is_turned_into_the_frame_of_the_head(tmp_path):
     others = [joints(0, 0), joints(2, 1.0), *(point("truth", 1 + step / 50, 0.7) for step in range(10))]
-    labels = open_recording(write_bag(tmp_path / "take", audio_messages(SOUND) + others)).truth()
+    labels = list(open_recording(write_bag(tmp_path / "take", audio_messages(SOUND) + others)).truth())
     assert np.array([label[:3] for label in labels]) == pytest.approx(np.array([[0.95, 1.05, 0.2], [1.05, 1.15, 0.15]]))
 
 

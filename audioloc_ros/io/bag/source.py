@@ -84,23 +84,23 @@ class BagSource:
         if block:
             yield self._joined(block)
 
-    def truth(self, settings: HearingSettings | None = None) -> list[Label]:
+    def truth(self, settings: HearingSettings | None = None) -> Iterator[Label]:
         """The truth topic, which with no TF is in the base's frame, as short labels in the microphones'."""
         if "truth" not in self.audio.topics:
-            return []
+            return
         settings = settings or HearingSettings()
         poses, tf = PoseBuffer(settings, settings.mics_on_head), GLOBAL if settings.uses_tf else ()
         broadside_rad = microphones(settings)[0].cone_rad if tf and settings.has_geometry else None
         names = {self.audio.topics[name]: name for name in ("truth", "joint_states", *tf) if name in self.audio.topics}
-        labels, next_s, waiting = [], 0.0, deque[Lesson]()
+        next_s, waiting = 0.0, deque[Lesson]()
 
-        def label(truth: Lesson) -> None:
+        def label(truth: Lesson) -> Iterator[Label]:
             frame, start_s = (tf and truth.frame) or settings.base_frame_id, truth.time_s - TRUTH_SPAN_S / 2
             with suppress(TransformError):
                 point_m = poses.in_mic_frame(truth.point_m or ORIGIN, frame, truth.time_s)
                 if truth.time_s < self.duration_s and (point_m[0] or point_m[1]):
                     azimuth_rad, end_s = azimuth_of(point_m, broadside_rad), truth.time_s + TRUTH_SPAN_S / 2
-                    labels.append(Label(start_s, end_s, azimuth_rad, "", angles_of(point_m)[1]))
+                    yield Label(start_s, end_s, azimuth_rad, "", angles_of(point_m)[1])
 
         messages = self.bag.messages(names)
         events = (each for topic, logged_ns, raw in messages for each in self._events(names[topic], logged_ns, raw))
@@ -111,10 +111,9 @@ class BagSource:
                 waiting.append(event)
                 next_s = ((event.time_s + 1e-3) // TRUTH_SPAN_S + 1) * TRUTH_SPAN_S - 1e-3
             while waiting and waiting[0].time_s < event.time_s - 1:
-                label(waiting.popleft())
+                yield from label(waiting.popleft())
         for truth in waiting:
-            label(truth)
-        return labels
+            yield from label(truth)
 
     def _first_statics(self) -> Iterable[Transform]:
         """Each frame's first, which held from the start, however late the recorder found its publisher."""
