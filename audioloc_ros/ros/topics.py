@@ -37,14 +37,14 @@ class Topic:
     depth: int = 100
     latched: bool = False
     stream: bool = False  # Stamped with the present, and a node that has fallen behind skips what is old,
-    history: bool = False  # unless it is looked up by time: an angle that is held back would miss its sound.
+    lossless: bool = False  # unless each message is cheap and needed: an angle for its sound, a step for its tracks.
     read: Callable[[Any], Any] = _unchanged
     write: Callable[..., Any] = _unchanged
 
     @property
     def skips(self) -> bool:
         """Whether a backlog is gathered, and its stale part dropped."""
-        return self.stream and not self.history
+        return self.stream and not self.lossless
 
     def in_frame(self, frame: str) -> "Topic":
         """This topic of a stage's values, written with that frame_id."""
@@ -61,8 +61,8 @@ class Service:
 
 
 _stream = partial(Topic, stream=True)
-_angles = partial(_stream, history=True)
-_percepts = partial(_stream, type=Percept, read=conversions.read_percept, write=conversions.percept_message)
+_lossless = partial(_stream, lossless=True)
+_percepts = partial(_lossless, type=Percept, read=conversions.read_percept, write=conversions.percept_message)
 
 AUDIO = _stream(
     "audio_stamped",
@@ -95,8 +95,8 @@ TARGET = Topic(
     "Silent with no source.",
     depth=10,
 )
-JOINT_STATES = _angles("joint_states", JointState, "The head's reported `pan` and `tilt`.")
-ODOM = _angles("odom", Odometry, "Optional: the base's yaw, so that tracks stay put while it turns.")
+JOINT_STATES = _lossless("joint_states", JointState, "The head's reported `pan` and `tilt`.")
+ODOM = _lossless("odom", Odometry, "Optional: the base's yaw, so that tracks stay put while it turns.")
 TF = Topic("/tf", TFMessage, "The robot's moving frames; read once a frame is set.", depth=1000)
 TF_STATIC = Topic("/tf_static", TFMessage, "Its fixed ones.", latched=True)
 TEACHER = Topic(

@@ -10,6 +10,7 @@ from nodes.following import TALKER
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 
+from audioloc_ros.hearing.percept import STEP_S, Percept
 from audioloc_ros.nodes.markers import MARKERS
 from audioloc_ros.ros import topics
 from audioloc_ros.ros.conversions import header
@@ -88,3 +89,15 @@ def test_no_angle_of_a_backlog_is_skipped_since_the_sound_needs_them_all(ros, to
     subscription.diagnose(report := Report(), 1.0)
     assert heard == backlog
     assert "another clock" in report.warnings[0]
+
+
+@pytest.mark.parametrize("topic", [topics.PERCEPT, topics.CORRECTED], ids=lambda topic: topic.name)
+def test_the_steps_of_one_long_chunk_are_no_backlog(ros, topic):
+    heard = []
+    subscription, steps = Subscription(ros.node, topic, heard.append), ros.advertise(topic.in_frame("mics"))
+    time.sleep(0.6)
+    start_s = time.time() - 1.5
+    for number in range(47):
+        steps.publish(Percept.of_sources(start_s + number * STEP_S, []))
+    ros.until(lambda: subscription.received + subscription.skipped == 47)
+    assert len(heard) == 47
