@@ -21,7 +21,7 @@ REACH, TURN_REACH = 2, 20  # cells that a source can cross in a step, and that a
 
 def _kernels(centres: Any, widths: Any, reach: int) -> np.ndarray:
     """Gaussians, as weights for the cells from `reach` before a cell to as many after it."""
-    kernels = np.exp(-0.5 * ((np.arange(-reach, reach + 1) + np.vstack(centres)) / np.vstack(widths)) ** 2)
+    kernels = np.exp(-0.5 * (np.add.outer(centres, np.arange(-reach, reach + 1)) / np.asarray(widths)[:, None]) ** 2)
     return (kernels / kernels.sum(1, keepdims=True)).astype(np.float32)
 
 

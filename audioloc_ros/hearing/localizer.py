@@ -21,7 +21,7 @@ from audioloc_ros.hearing.tuning import TUNING
 from audioloc_ros.pose import Pose, PoseBuffer
 from audioloc_ros.rigid import LEVEL
 
-BLOCK_S = 4.096  # A pair works through this much at once, and larger arrays less, which bounds the memory.
+BLOCK_S = 4.096  # Up to four microphones work through this much at once, and more less, which bounds the memory.
 Estimator = LearnedEstimator | LevelledEstimator | GccPhat | CrossCorrelation
 
 
@@ -47,7 +47,8 @@ class Localizer:
             return []
         self._prepare(audio)
         missing = self.missing(audio)
-        percepts, span = [], round(BLOCK_S / min(len(self.channels) - 1, 8) * audio.rate_hz)
+        parts = min(max(len(self.channels) ** 2 // 16, 1), 8)
+        percepts, span = [], round(BLOCK_S / parts * audio.rate_hz)
         for start in range(0, len(audio.samples), span):
             piece = audio.samples[start : start + span].T
             cut = self._framer.push(np.zeros((len(self.channels), piece.shape[1])) if missing else piece[self.channels])
