@@ -5,15 +5,15 @@ python benchmarks/cerebellum.py [--minutes 5] [--array respeaker-6-hat]
 
 import argparse
 import math
-import resource
-import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import soundfile
 from scipy.signal import fftconvolve
+from timing import cpu_s, in_turn, quietly
 
 from audioloc_ros.cerebellum.bank import Bank
 from audioloc_ros.hearing.geometry import microphones
@@ -43,13 +43,6 @@ def lessons(settings: HearingSettings, seed: int) -> tuple[np.ndarray, list[Labe
     return samples, labels
 
 
-def cpu_s(*words: object) -> float:
-    """Of the whole process, start-up included."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    subprocess.run([*AUDIOLOC, *map(str, words)], stdout=subprocess.DEVNULL, check=True)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=5)
@@ -64,7 +57,8 @@ def main() -> None:
             soundfile.write(wav, samples, RATE_HZ)
             csv.unlink(missing_ok=True)
             write_labels(csv, labels)
-            taught_s.append(cpu_s("calibrate", wav, "--labels", csv, "--context", seed, "--bank", seven, *array))
+            words = "calibrate", wav, "--labels", csv, "--context", seed, "--bank", seven, *array
+            taught_s.append(cpu_s(partial(quietly, *AUDIOLOC, *words)))
         print(f"calibrate, {LESSONS} lessons: median {np.median(taught_s):.2f} s, worst {max(taught_s):.2f} s")
 
         bank = load_bank(seven)
@@ -72,7 +66,7 @@ def main() -> None:
         update_bank(thirty, lambda _: Bank(copies, bank.positions_m, bank.method))
         soundfile.write(wav, np.resize(samples, (round(duration_s * RATE_HZ), samples.shape[1])), RATE_HZ)
         banks = {0: "none", 7: seven, 30: thirty}
-        took_s = {n: min(cpu_s("locate", wav, "--bank", file, *array) for _ in range(2)) for n, file in banks.items()}
+        took_s = in_turn({n: partial(quietly, *AUDIOLOC, "locate", wav, "--bank", banks[n], *array) for n in banks})
     print("| contexts | × real time | added µs a step, loading included |\n| --- | --- | --- |")
     for contexts, seconds in took_s.items():
         print(f"| {contexts} | {duration_s / seconds:.0f} | {1e6 * (seconds - took_s[0]) * STEP_S / duration_s:.0f} |")

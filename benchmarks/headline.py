@@ -7,9 +7,7 @@ of ODAS that has been built in its folder build/; without it, ODAS is left out.
 """
 
 import os
-import resource
 import shutil
-import subprocess
 import tempfile
 from collections import defaultdict
 from functools import partial
@@ -26,7 +24,7 @@ import soundfile
 import tracking
 from charts import bars
 from scenery import RATE, RIG, Scenery, scenery_options
-from speed import cpu_s
+from timing import in_turn, quietly
 
 from audioloc_ros import locate
 from audioloc_ros.calibration.labels import LabelledSound
@@ -151,12 +149,9 @@ def speed(scenery, odas, length_s=600):
     """Whole processes on one core. ODAS separates as it goes, so it is also the peer of `listen --each`."""
     rates = defaultdict(dict)
 
-    def rate(words, made):
-        def run():
-            shutil.rmtree(made, ignore_errors=True)
-            subprocess.run(words, stdout=subprocess.DEVNULL, check=True)
-
-        return length_s / cpu_s(run, resource.RUSAGE_CHILDREN)
+    def run(words, made):
+        shutil.rmtree(made, ignore_errors=True)
+        quietly(*words)
 
     for rig in ("25 cm pair", "flat four"):
         ((_, geometry, sound, _),) = everyday.takes(scenery, rig, ["quiet"])
@@ -165,10 +160,12 @@ def speed(scenery, odas, length_s=600):
             take, voices = Path(scratch, "take.wav"), Path(scratch, "voices")
             soundfile.write(take, sound, RATE)
             given = take, f"--mic-positions={np.ravel(geometry.positions_m).tolist()}"
-            if odas:
-                rates["ODAS"][rig] = rate(peers.odas_command(odas, sound, geometry, Path(scratch)), voices)
-            rates["audioloc locate"][rig] = rate(["audioloc", "locate", *given], voices)
-            rates["audioloc listen --each"][rig] = rate(["audioloc", "listen", *given, "--each", voices], voices)
+            commands = {"ODAS": peers.odas_command(odas, sound, geometry, Path(scratch))} if odas else {}
+            commands["audioloc locate"] = ["audioloc", "locate", *given]
+            commands["audioloc listen --each"] = ["audioloc", "listen", *given, "--each", voices]
+            calls = {name: partial(run, words, voices) for name, words in commands.items()}
+            for name, seconds in in_turn(calls).items():
+                rates[name][rig] = length_s / seconds
     _print("times real time", rates, list(rates["audioloc locate"]), 0)
 
 

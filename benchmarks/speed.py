@@ -6,7 +6,6 @@ Commands are timed as whole processes, start-up included; each figure is the bes
 """
 
 import os
-import resource
 import subprocess
 import tempfile
 from pathlib import Path
@@ -19,6 +18,7 @@ from hearing import PAIR, ours, scene
 from peers import pyroomacoustics
 from scenery import RATE, Scenery
 from scipy.signal import fftconvolve, resample_poly
+from timing import cpu_s, in_turn
 
 import audioloc_ros
 from audioloc_ros.evaluation.report import Table
@@ -26,15 +26,6 @@ from audioloc_ros.hearing.geometry import Geometry
 from audioloc_ros.hearing.percept import STEP_S
 
 CIRCLE = [round(0.1 * turn(step * np.pi / 4), 4) for step in range(8) for turn in (np.cos, np.sin)]
-
-
-def cpu_s(call, who=resource.RUSAGE_SELF):
-    def once():
-        before = sum(resource.getrusage(who)[:2])
-        call()
-        return sum(resource.getrusage(who)[:2]) - before
-
-    return min(once() for _ in range(3))
 
 
 def command(*words):
@@ -49,7 +40,7 @@ def command(*words):
         done = subprocess.run(line, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
         peaks_kb.append(int(done.stderr.split()[-1]))
 
-    return cpu_s(call, resource.RUSAGE_CHILDREN), max(peaks_kb) / 1000
+    return min(cpu_s(call) for _ in range(3)), max(peaks_kb) / 1000
 
 
 def on_circle(scenery):
@@ -86,8 +77,11 @@ def commands(pair, circle, folder):
 
 def library(pair):
     seconds = len(pair) / RATE
-    our_s = cpu_s(lambda: audioloc_ros.locate(pair, RATE, mic_spacing=0.25))
-    peer_s = cpu_s(lambda: pyroomacoustics(pair, PAIR, "SRP", every_s=STEP_S))
+    calls = {
+        "ours": lambda: audioloc_ros.locate(pair, RATE, mic_spacing=0.25),
+        "peer": lambda: pyroomacoustics(pair, PAIR, "SRP", every_s=STEP_S),
+    }
+    our_s, peer_s = in_turn(calls, 3).values()
     print(f"\nThe library: {seconds / our_s:.0f} × real time.")
     print(
         f"pyroomacoustics SRP at the same rate of estimates: {seconds / peer_s:.1f}, a ratio of {peer_s / our_s:.0f}."
