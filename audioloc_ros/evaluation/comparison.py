@@ -64,7 +64,7 @@ class Evaluation:
         sections = [Section("Summary", [self.summary(), METHOD])]
         if failed := [[*row[:2], row[-1]] for row in rows if row[-1]]:
             sections.append(Section("Not scored", [Table(["recording", "settings", "problem"], failed)]))
-        errors = {name: score.by_azimuth() for name, (_, score) in pooled.items()}
+        errors = {name: score.bins for name, (_, score) in pooled.items()}
         caption = f"The mean size of the error, in bins of {BIN_DEG}°."
         sections.append(Section("Error by azimuth", [Picture.of(plots.error_by_azimuth(errors), caption)]))
         matrices = [_confusion(name, score) for name, (_, score) in pooled.items() if score.contexts]

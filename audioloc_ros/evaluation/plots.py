@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from audioloc_ros.evaluation.score import BIN_DEG
+from audioloc_ros.evaluation.score import Bins, bin_means
 from audioloc_ros.evaluation.scoring import ticks, wrapped
 from audioloc_ros.evaluation.trace import PLOT_POINTS, Trace
 from audioloc_ros.io.tables import Label
@@ -26,13 +26,11 @@ def literal(text: str) -> str:
     return f" {text}" if text.startswith("_") else text
 
 
-def error_by_azimuth(methods: Mapping[str, tuple[Any, Any]], bin_deg: float = BIN_DEG) -> Figure:
-    """The mean size of the error against the true azimuth, from each method's (truths, errors)."""
+def error_by_azimuth(methods: Mapping[str, Bins]) -> Figure:
+    """The mean size of each method's error against the true azimuth."""
     figure, (axes,) = new_figure()
-    for name, (truths_deg, errors_deg) in methods.items():
-        _, bins, counts = np.unique(np.round(np.divide(truths_deg, bin_deg)), return_inverse=True, return_counts=True)
-        means = [np.bincount(bins, values) / counts for values in (truths_deg, np.abs(errors_deg))]
-        axes.plot(*means, marker="o", markersize=4, label=literal(name))
+    for name, bins in methods.items():
+        axes.plot(*bin_means(bins), marker="o", markersize=4, label=literal(name))
     axes.set(xlabel="true azimuth (°, positive to the left)", ylabel="mean error (°)", ylim=(0, None))
     axes.grid(alpha=0.3)
     axes.legend()

@@ -27,20 +27,34 @@ FIGURES = {
     "elevation_error_deg": "elevation error (°)",
 }
 
+Bins = dict[int, np.ndarray]  # by true azimuth: the count, and the sums of the truths and of the errors' sizes
+
+
+def azimuth_bins(truths_deg: np.ndarray, errors_deg: np.ndarray, bin_deg: float = BIN_DEG) -> Bins:
+    """The totals of each bin that has a sample."""
+    bins, terms = np.round(truths_deg / bin_deg), np.array([np.ones(len(truths_deg)), truths_deg, abs(errors_deg)])
+    return {int(each): terms[:, bins == each].sum(1) for each in np.unique(bins)}
+
+
+def bin_means(bins: Bins) -> tuple[np.ndarray, np.ndarray]:
+    """The mean truth and the mean size of the error in each bin, from right to left."""
+    counts, truths_deg, sizes_deg = np.reshape([bins[each] for each in sorted(bins)], (-1, 3)).T
+    return truths_deg / counts, sizes_deg / counts
+
 
 @dataclass
 class Score:
     """Of part of a recording, a whole one, or several."""
 
     totals: dict[str, np.ndarray] = field(default_factory=dict)  # by figure: the count and the sum of its samples
-    bins: dict[int, np.ndarray] = field(default_factory=dict)  # by azimuth: the count, and the sums of truth and error
+    bins: Bins = field(default_factory=dict)
     sizes: Counter[int] = field(default_factory=Counter)  # ticks by their error, in MEDIAN_STEP_DEG
     contexts: Counter[tuple[str, str]] = field(default_factory=Counter)  # labels by true and named context
 
     @classmethod
     def of(cls, errors: TickErrors) -> "Score":
         """The totals of those samples."""
-        sizes_deg, bins = abs(errors.error_deg), np.round(errors.truth_deg / BIN_DEG)
+        sizes_deg = abs(errors.error_deg)
         samples = {
             "mean_error_deg": sizes_deg,
             "within_5_deg_percent": 100.0 * (sizes_deg <= TOLERANCE_DEG),
@@ -50,10 +64,9 @@ class Score:
             "head_error_deg": abs(errors.head_error_deg),
             "elevation_error_deg": abs(errors.elevation_error_deg),
         }
-        binned = np.array([np.ones_like(bins), errors.truth_deg, sizes_deg])
         return cls(
             {name: np.array([len(values), values.sum()]) for name, values in samples.items()},
-            {int(each): binned[:, bins == each].sum(1) for each in np.unique(bins)},
+            azimuth_bins(errors.truth_deg, errors.error_deg),
             Counter(np.rint(sizes_deg / MEDIAN_STEP_DEG).astype(int).tolist()),
             errors.contexts,
         )
@@ -87,8 +100,3 @@ class Score:
             right = sum(count for (true, named), count in self.contexts.items() if true == named)
             found["context_percent"] = 100 * right / self.contexts.total()
         return list(found.values())
-
-    def by_azimuth(self) -> tuple[np.ndarray, np.ndarray]:
-        """The mean truth and the mean size of the error in each bin."""
-        counts, truths_deg, sizes_deg = np.transpose(list(self.bins.values()))
-        return truths_deg / counts, sizes_deg / counts

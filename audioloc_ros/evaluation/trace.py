@@ -91,7 +91,8 @@ class Tracer:
         self._slices = int(duration_s / self._slice_s) + 1
         self._shares = defaultdict[str, np.ndarray](lambda: np.zeros(self._slices, np.float32))
         self._sample = Sample[Row]()
-        self._rows = self._sample.passing(self._read(estimates))
+        self._rows = self._read(estimates)
+        self._sampled = self._sample.passing(self._rows)
 
     def whole(self) -> Trace:
         """Every step."""
@@ -99,12 +100,12 @@ class Tracer:
 
     def windows(self) -> Iterator[Trace]:
         """Every step, about a minute at a time."""
-        for first in self._rows:
-            yield self._trace(chain([first], islice(self._rows, WINDOW_STEPS - 1)))
+        for first in self._sampled:
+            yield self._trace(chain([first], islice(self._sampled, WINDOW_STEPS - 1)))
 
     def sketch(self) -> Trace:
         """Enough steps for a plot of the whole run, those that windows have given included."""
-        for _ in self._rows:
+        for _ in self._sampled:
             pass
         return self._trace(self._sample.items)
 

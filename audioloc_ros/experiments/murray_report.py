@@ -6,6 +6,7 @@ import numpy as np
 
 from audioloc_ros.evaluation.plots import error_by_azimuth
 from audioloc_ros.evaluation.report import Cell, Picture, Section, Table
+from audioloc_ros.evaluation.score import azimuth_bins
 from audioloc_ros.experiments.murray import APART_DEG, EVENTS, NEXT_DEG, POSITIONS_DEG, TOLERANCE_DEG, Answers
 
 INNER_DEG = 75
@@ -75,10 +76,11 @@ def sections(methods: Mapping[str, Sequence[Answers]], events: Table) -> list[Se
     pictures = []
     for kind, (caption, truths) in enumerate((("Azimuths", POSITIONS_DEG), ("Predictions", NEXT_DEG))):
         answered = {name: (np.isfinite(both[kind]), both[kind]) for name, both in errors.items()}
-        series = {name: (np.broadcast_to(truths, at.shape)[at], found[at]) for name, (at, found) in answered.items()}
-        pictures.append(
-            Picture.of(error_by_azimuth(series, APART_DEG / 2), f"{caption}: the mean error of the answers.")
-        )
+        series = {
+            name: azimuth_bins(np.broadcast_to(truths, at.shape)[at], found[at], APART_DEG / 2)
+            for name, (at, found) in answered.items()
+        }
+        pictures.append(Picture.of(error_by_azimuth(series), f"{caption}: the mean error of the answers."))
     return [
         Section("Method", [METHOD]),
         Section("Trials", [summary(methods), by_trial, *pictures]),

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from audioloc_ros.evaluation.score import FIGURES
+from audioloc_ros.evaluation.score import FIGURES, bin_means
 from audioloc_ros.evaluation.scoring import compare
 from audioloc_ros.evaluation.trace import PLOT_POINTS, Sample, Trace
 from audioloc_ros.evaluation.windows import score
@@ -124,7 +124,7 @@ def test_the_totals_give_the_figures_of_the_samples():
         sizes_deg, found = abs(errors.error_deg), dict(zip(FIGURES, totals.figures(), strict=True))
         assert found["mean_error_deg"] == pytest.approx(sizes_deg.mean())
         assert found["median_error_deg"] == pytest.approx(np.median(sizes_deg), abs=0.005)
-        for truth_deg, size_deg in zip(*totals.by_azimuth(), strict=True):
+        for truth_deg, size_deg in zip(*bin_means(totals.bins), strict=True):
             assert size_deg == pytest.approx(sizes_deg[np.round(errors.truth_deg / 10) == round(truth_deg / 10)].mean())
 
 
