@@ -20,6 +20,7 @@ head turns on, and `head_link` turns with the microphones.
 """
 ON_TOPICS = """Publishers are reliable. Subscribers adapt within a second to a best-effort or volatile publisher. A node
 that falls behind on a stream skips what is stamped over 0.5 s before the newest message, and says so.
+The queues of percepts and tracks hold 100 steps, so keep a chunk of audio under 3.2 s, or its first steps are lost.
 """
 ON_NODES = """`ros2 run audioloc NODE` runs one node, and `ros2 run audioloc together NODE...` several in one process. A
 live parameter takes `ros2 param set` at once; the others are read-only. A node that refuses its settings exits with
